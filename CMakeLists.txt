@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.25)
+
+# Two dependencies of one project may each bring warpsafe in.
+if(TARGET warpsafe::warp)
+  return()
+endif()
+
+project(warpsafe VERSION 0.1.0 LANGUAGES CXX)
+
+include(cmake/detail/options.cmake)
+include(cmake/detail/select_architectures.cmake)
+include(cmake/detail/generate.cmake)
+include(cmake/detail/probe.cmake)
+include(cmake/detail/report.cmake)
+include(cmake/warpsafe_add_sources.cmake)
+include(cmake/warpsafe_check_width.cmake)
+
+set(warpsafe_generated_dir "${PROJECT_BINARY_DIR}/include")
+
+_warpsafe_select_architectures(warpsafe_backend warpsafe_names warpsafe_codes warpsafe_origin)
+include(cmake/detail/toolchain.cmake)
+_warpsafe_generate_backend_header()
+_warpsafe_probe(warpsafe_targets)
+_warpsafe_generate_table("${warpsafe_targets}")
+_warpsafe_report("${warpsafe_targets}")
+
+add_library(warpsafe_warp INTERFACE)
+add_library(warpsafe::warp ALIAS warpsafe_warp)
+target_include_directories(warpsafe_warp INTERFACE include "${warpsafe_generated_dir}")
+target_compile_features(warpsafe_warp INTERFACE cxx_std_17)
+target_link_libraries(warpsafe_warp INTERFACE warpsafe_runtime)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/detail/warnings.cmake)
+endif()
+if(warpsafe_backend STREQUAL "SIM")
+  add_subdirectory(sim)
+endif()
+if(WARPSAFE_BUILD_KERNELS)
+  add_subdirectory(kernels)
+endif()
+if(WARPSAFE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(WARPSAFE_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()

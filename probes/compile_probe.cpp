@@ -1,0 +1,13 @@
+// Compiled to assembly for one simulated target, whose limits are constants of the simulator.
+#include <sim/limits.h>
+
+#define WARPSAFE_EMIT(fact, value) asm volatile("# warpsafe " #fact "=%0" : : "i"(value))
+
+void probe() {
+  asm volatile("# warpsafe pass=sim");
+  WARPSAFE_EMIT(lanes, WARPSAFE_PROBED_LANES);
+  WARPSAFE_EMIT(max_threads_per_block, warp::sim::detail::max_threads_per_block);
+  WARPSAFE_EMIT(shared_memory_per_block, warp::sim::detail::shared_memory_per_block);
+  WARPSAFE_EMIT(max_grid_x, warp::sim::detail::max_grid_x);
+  WARPSAFE_EMIT(max_grid_y, warp::sim::detail::max_grid_y);
+}
