@@ -1,0 +1,13 @@
+add_library(
+  warpsafe_kernels STATIC
+  arguments.cpp bitmask/token_bitmask.cpp gemv/gemv_4bit.cpp gemv/layout.cpp gemv/quantize.cpp
+)
+add_library(warpsafe::kernels ALIAS warpsafe_kernels)
+warpsafe_add_sources(
+  warpsafe_kernels bitmask/kernel.hip gemv/launch_bf16.hip gemv/launch_fp16.hip gemv/launch_fp32.hip
+)
+target_include_directories(warpsafe_kernels PRIVATE .)
+target_link_libraries(warpsafe_kernels PUBLIC warpsafe::warp)
+# A parent without a build type should still get fast kernels.
+target_compile_options(warpsafe_kernels PRIVATE $<$<CONFIG:>:-O2>)
+set_target_properties(warpsafe_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)

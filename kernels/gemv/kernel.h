@@ -1,0 +1,210 @@
+// The portable GEMV. A block computes 16 outputs, 64 chunks of each row at a time. Each wave is cut
+// into 4 groups, which take 4 outputs each and the same chunks, so that they share their loads of x:
+//
+//                  wave 0         wave 1           (32 lanes; at 64, a group has 16 chunks)
+//   outputs  0-3   lanes  0-7     lanes  0-7   ...
+//   outputs  4-7   lanes  8-15    lanes  8-15
+//   outputs  8-11  lanes 16-23    lanes 16-23
+//   outputs 12-15  lanes 24-31    lanes 24-31
+//                  chunks 0-7     chunks 8-15
+//
+// The 64 partial sums of an output meet in one binary tree, first by shuffle and then through shared
+// memory. The tree is the same at either width, so the result's bits are too.
+#pragma once
+
+#include <warp/launch.h>
+
+#include <cstdint>
+
+#include "gemv/chunks.h"
+
+namespace warp::detail {
+
+/// Multiplies `Rows` rows of x, of which blockIdx.y selects the tile.
+template <class T, int Rows, class Chunk>
+struct gemv_body {
+  static constexpr int thread_count = 256;
+  static constexpr int groups_per_wave = 4;
+  static constexpr int outputs_per_lane = 4;
+  static constexpr int outputs_per_block = groups_per_wave * outputs_per_lane;
+  static constexpr int inputs_per_step = thread_count / groups_per_wave * weights_per_chunk;
+  static_assert(thread_count == weights_4bit::absmax_code_size, "a thread loads one table entry");
+  static_assert(thread_count >= Rows * outputs_per_block, "a thread stores one result");
+
+  gemv_problem problem;
+
+  static constexpr int block_threads(int /*lanes*/) { return thread_count; }
+
+  template <int Lanes>
+  struct shared {
+    gemv_tables tables;
+    float wave_sums[thread_count / Lanes][Rows][outputs_per_block];
+  };
+
+  template <int Lanes>
+  __device__ void operator()(wave<Lanes> self, shared<Lanes>& block) const {
+    constexpr int group_lanes = Lanes / groups_per_wave;
+    const int first_output = self.lane() / group_lanes * outputs_per_lane;
+    const int lane_in_group = self.lane() % group_lanes;
+    const auto inputs = static_cast<int>(problem.weights.inputs);
+    int input = (self.index_in_block() * group_lanes + lane_in_group) * weights_per_chunk;
+
+    // The first weights are on their way while the tables are being filled.
+    Chunk chunks[outputs_per_lane] = {};
+    load_chunks(chunks, first_output, input);
+    fill(block.tables);
+    __syncthreads();
+
+    float sums[Rows][outputs_per_lane] = {};
+    while (input < inputs) {
+      accumulate(chunks, block.tables, input, sums);
+      input += inputs_per_step;
+      load_chunks(chunks, first_output, input);
+    }
+
+    WARPSAFE_DETAIL_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      WARPSAFE_DETAIL_UNROLL
+      for (int o = 0; o < outputs_per_lane; ++o) {
+        const float total = self.template sum<group_lanes>(sums[row][o]);
+        if (lane_in_group == 0) {
+          block.wave_sums[self.index_in_block()][row][first_output + o] = total;
+        }
+      }
+    }
+    __syncthreads();
+    store(block.wave_sums);
+  }
+
+  __device__ void fill(gemv_tables& tables) const {
+    const weights_4bit& weights = problem.weights;
+    if (weights.absmax_offset != nullptr) {
+      tables.absmax_code[threadIdx.x] = weights.absmax_code.data[threadIdx.x];
+      if (threadIdx.x == 0) {
+        tables.absmax_offset = *weights.absmax_offset;
+      }
+    }
+    if (weights.code.data != nullptr) {
+      if (threadIdx.x < weights_4bit::code_size) {
+        tables.code[threadIdx.x] = weights.code.data[threadIdx.x];
+      }
+    } else if (threadIdx.x == 0) {
+      // Constant indices: a variable one would copy the kernel's arguments to scratch memory.
+      WARPSAFE_DETAIL_UNROLL
+      for (int i = 0; i < weights_4bit::code_size; ++i) {
+        tables.code[i] = problem.code[i];
+      }
+    }
+  }
+
+  /// Outputs and rows past the end repeat the last one, and are dropped when storing.
+  __device__ static std::int64_t clamped(std::int64_t index, std::int64_t count) {
+    return index < count ? index : count - 1;
+  }
+
+  __device__ void load_chunks(Chunk (&chunks)[outputs_per_lane], int first_output, int input) const {
+    const auto inputs = static_cast<int>(problem.weights.inputs);
+    if (input >= inputs) {
+      return;
+    }
+    WARPSAFE_DETAIL_UNROLL
+    for (int o = 0; o < outputs_per_lane; ++o) {
+      const std::int64_t output = clamped(
+          std::int64_t{blockIdx.x} * outputs_per_block + first_output + o, problem.weights.outputs);
+      chunks[o].load(problem, output * inputs + input, inputs - input);
+    }
+  }
+
+  /// Eight inputs of a row of x. Those past its end are zero.
+  __device__ void load_inputs(int row_in_tile, int input, float (&values)[weights_per_word]) const {
+    const std::int64_t row = clamped(std::int64_t{blockIdx.y} * Rows + row_in_tile, problem.x.rows);
+    const T* const x = static_cast<const T*>(problem.x.data) + row * problem.x.stride;
+    if constexpr (Chunk::is_aligned) {
+      constexpr int per_packet = sizeof(packet) / sizeof(T);
+      WARPSAFE_DETAIL_UNROLL
+      for (int first = 0; first < weights_per_word; first += per_packet) {
+        const packet loaded = *reinterpret_cast<const packet*>(x + input + first);
+        WARPSAFE_DETAIL_UNROLL
+        for (int i = 0; i < per_packet; ++i) {
+          values[first + i] = element(loaded, i);
+        }
+      }
+    } else {
+      const int remaining = static_cast<int>(problem.x.columns) - input;
+      WARPSAFE_DETAIL_UNROLL
+      for (int i = 0; i < weights_per_word; ++i) {
+        values[i] = i < remaining ? static_cast<float>(x[input + i]) : 0.0F;
+      }
+    }
+  }
+
+  __device__ static float element(const packet& loaded, int index) {
+    if constexpr (sizeof(T) == sizeof(std::uint32_t)) {
+      return bit_cast<float>(loaded.words[index]);
+    } else {
+      const auto bits = static_cast<std::uint16_t>(loaded.words[index / 2] >> index % 2 * 16);
+      T value;
+      value.bits = bits;
+      return static_cast<float>(value);
+    }
+  }
+
+  __device__ void accumulate(Chunk (&chunks)[outputs_per_lane], const gemv_tables& tables, int input,
+                             float (&sums)[Rows][outputs_per_lane]) const {
+    WARPSAFE_DETAIL_UNROLL
+    for (Chunk& chunk : chunks) {
+      chunk.resolve(problem, tables);
+    }
+    // With many rows, one word is already enough work to hide the loop.
+    [[maybe_unused]] constexpr int unrolled = Chunk::is_aligned && Rows <= 4 ? packet::word_count : 1;
+    WARPSAFE_DETAIL_UNROLL_BY(unrolled)
+    for (int word = 0; word < packet::word_count; ++word) {
+      float weights[outputs_per_lane][weights_per_word];
+      WARPSAFE_DETAIL_UNROLL
+      for (int o = 0; o < outputs_per_lane; ++o) {
+        chunks[o].next(tables, weights[o]);
+      }
+      WARPSAFE_DETAIL_UNROLL
+      for (int row = 0; row < Rows; ++row) {
+        float x[weights_per_word];
+        load_inputs(row, input + word * weights_per_word, x);
+        WARPSAFE_DETAIL_UNROLL
+        for (int i = 0; i < weights_per_word; ++i) {
+          WARPSAFE_DETAIL_UNROLL
+          for (int o = 0; o < outputs_per_lane; ++o) {
+            sums[row][o] = fmaf(weights[o][i], x[i], sums[row][o]);
+          }
+        }
+      }
+    }
+  }
+
+  template <int Waves>
+  __device__ void store(const float (&wave_sums)[Waves][Rows][outputs_per_block]) const {
+    const unsigned row_in_tile = threadIdx.x / outputs_per_block;
+    const unsigned output_in_block = threadIdx.x % outputs_per_block;
+    const std::int64_t row = std::int64_t{blockIdx.y} * Rows + row_in_tile;
+    const std::int64_t output = std::int64_t{blockIdx.x} * outputs_per_block + output_in_block;
+    if (row_in_tile >= Rows || row >= problem.y.rows || output >= problem.y.columns) {
+      return;
+    }
+    float sums[Waves];
+    WARPSAFE_DETAIL_UNROLL
+    for (int w = 0; w < Waves; ++w) {
+      sums[w] = wave_sums[w][row_in_tile][output_in_block];
+    }
+    WARPSAFE_DETAIL_UNROLL
+    for (int distance = 1; distance < Waves; distance *= 2) {
+      WARPSAFE_DETAIL_UNROLL
+      for (int w = 0; w < Waves; w += 2 * distance) {
+        sums[w] += sums[w + distance];
+      }
+    }
+    if (problem.bias != nullptr) {
+      sums[0] += static_cast<float>(static_cast<const T*>(problem.bias)[output]);
+    }
+    static_cast<T*>(problem.y.data)[row * problem.y.stride + output] = T(sums[0]);
+  }
+};
+
+}  // namespace warp::detail

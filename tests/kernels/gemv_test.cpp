@@ -1,0 +1,141 @@
+#include <warp/quantize_4bit.h>
+
+#include "kernels/gemv_case.h"
+
+namespace warp::test {
+namespace {
+
+constexpr dtype every_dtype[] = {dtype::fp32, dtype::fp16, dtype::bf16};
+constexpr int nf4_one = 15;
+constexpr int nf4_zero = 7;
+
+WARPSAFE_DEVICE_SUITE(Gemv);
+
+TEST_P(Gemv, IdentityWeightsReturnTheInput) {
+  for (const dtype type : every_dtype) {
+    for (const bool nested : {false, true}) {
+      gemv_case call(type, 1, 256, 256, {quant_type::nf4, 64, nested});
+      call.set_weights([](auto n, auto k) { return n == k ? nf4_one : nf4_zero; });
+      for (int k = 0; k < 256; ++k) {
+        call.x[k] = static_cast<float>(k - 100) / 4;  // Exact in every type.
+      }
+      EXPECT_EQ(call.check(), call.x);
+    }
+  }
+}
+
+TEST_P(Gemv, NeighbouringRowsDoNotShareASum) {
+  gemv_case call(dtype::bf16, 1, 2, 64);
+  call.set_weights([](auto n, auto /*k*/) { return n == 0 ? nf4_one : nf4_zero; });
+  call.x.assign(64, 1);
+  EXPECT_EQ(call.check(), (std::vector<float>{64, 0}));
+}
+
+TEST_P(Gemv, ScalesFollowTheFlatIndex) {
+  for (const int inputs : {1, 16, 33, 80, 96, 1000}) {
+    for (const int outputs : {1, 7, 70}) {
+      SCOPED_TRACE(std::to_string(outputs) + " x " + std::to_string(inputs));
+      gemv_case(dtype::fp32, 1, outputs, inputs).check();
+      gemv_case(dtype::fp16, 3, outputs, inputs, {quant_type::fp4, 64, true}).check();
+    }
+  }
+}
+
+TEST_P(Gemv, ZeroOrNoInputGivesTheBias) {
+  for (const int inputs : {128, 0}) {
+    gemv_case call(dtype::fp16, 2, 19, inputs);
+    call.x.assign(call.x.size(), 0);
+    call.bias.assign(19, 1);
+    EXPECT_EQ(call.check(), std::vector<float>(38, 1));
+  }
+}
+
+TEST_P(Gemv, HandlesEveryRowCountAndTiles) {
+  for (const dtype type : every_dtype) {
+    for (const int rows : {1, 2, 3, 4, 5, 8, 9, 15, 16, 17, 32, 37}) {
+      SCOPED_TRACE(std::to_string(rows) + " rows");
+      gemv_case(type, rows, 21, 2112, {quant_type::nf4, 64, true}).check();
+      gemv_case(type, rows, 21, 77).check();
+    }
+  }
+}
+
+TEST_P(Gemv, ReadsWeightsAtEveryAlignment) {
+  gemv_case call(dtype::fp32, 2, 9, 2080, {quant_type::nf4, 32, false});
+  for (call.packed_offset = 0; call.packed_offset < 16; ++call.packed_offset) {
+    SCOPED_TRACE("offset " + std::to_string(call.packed_offset));
+    call.check();
+  }
+}
+
+TEST_P(Gemv, MatchesTheReferenceOnRandomCalls) {
+  for (std::uint32_t seed = 0; seed < 150; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    random_source random(seed);
+    const gemv_format format{random.pick({quant_type::nf4, quant_type::fp4, quant_type::custom}),
+                             32 << random.between(0, 7), random.chance(0.5)};
+    const bool aligned = random.chance(0.5);
+    const int rows = random.between(1, random.pick({2, 20}));
+    const int outputs = random.between(1, 50);
+    const int inputs = aligned ? 32 * random.between(1, 150) : random.between(1, 2500);
+    gemv_case call(every_dtype[seed % 3], rows, outputs, inputs, format);
+    call.x_gap = random.pick({0, 8, aligned ? 16 : 1});
+    call.x_offset = aligned ? 0 : random.between(0, 3);
+    call.packed_offset = aligned ? 0 : random.between(0, 15);
+    if (random.chance(0.5)) {
+      call.draw_bias();
+    }
+    call.check();
+  }
+}
+
+TEST_P(Gemv, HandlesAModelSizedLayer) {
+  gemv_case call(dtype::bf16, 1, 1024, 4096, {quant_type::nf4, 64, true});
+  call.draw_bias();
+  call.check();
+}
+
+TEST_P(Gemv, GivesTheSameBitsOnEveryRun) {
+  const gemv_case call(dtype::fp32, 3, 130, 4160, {quant_type::nf4, 64, true});
+  const std::vector<float> first = call.check();
+  for (int repeat = 0; repeat < 3; ++repeat) {
+    EXPECT_EQ(call.check(), first);
+  }
+}
+
+TEST(GemvAcrossDevices, GivesTheSameBitsAtBothWidths) {
+  const std::vector<device> devices = covered_devices();
+  if (devices.empty() || devices.front().lanes == devices.back().lanes) {
+    GTEST_SKIP() << "needs a device of each width";
+  }
+  const gemv_case call(dtype::fp32, 2, 50, 5000);
+  must(set_device(devices.front().ordinal));
+  const std::vector<float> first = call.check();
+  must(set_device(devices.back().ordinal));
+  EXPECT_EQ(call.check(), first);
+}
+
+TEST_P(Gemv, ReplaysInAGraphWithANewInput) {
+  constexpr std::int64_t size = 96;
+  random_source random(5);
+  const std::vector<float> dense = random.reals(size * size, -1, 1);
+  owned_weights_4bit host;
+  owned_weights_4bit weights;
+  must(quantize_4bit({dense.data(), size, size}, {quant_type::nf4, 64, true, {}}, host));
+  must(upload_4bit(host.view(), weights));
+  device_array<float> x(random.reals(size, -1, 1));
+  device_array<float> replayed(std::vector<float>(size, NAN));
+  device_array<float> eager(std::vector<float>(size, NAN));
+  const auto multiply = [&](float* y, stream_t stream) {
+    return gemv_4bit(dtype::fp32, {x.data(), 1, size}, weights.view(), {}, {y, 1, size}, stream);
+  };
+
+  graph captured([&](stream_t stream) { return multiply(replayed.data(), stream); });
+  x.assign(random.reals(size, -1, 1));
+  captured.replay();
+  must(multiply(eager.data(), nullptr));
+  EXPECT_EQ(replayed.read(), eager.read());
+}
+
+}  // namespace
+}  // namespace warp::test
