@@ -1,0 +1,15 @@
+add_subdirectory(half_the_rows)
+
+if(WARPSAFE_BUILD_KERNELS)
+  add_executable(warpsafe_demo demo/main.cpp)
+  target_link_libraries(warpsafe_demo PRIVATE warpsafe::kernels)
+endif()
+
+if(WARPSAFE_BUILD_TESTS)
+  foreach(example IN ITEMS half_the_rows warpsafe_demo)
+    if(TARGET ${example})
+      add_test(NAME example.${example} COMMAND ${warpsafe_launcher} $<TARGET_FILE:${example}>)
+      set_tests_properties(example.${example} PROPERTIES LABELS example SKIP_RETURN_CODE 77)
+    endif()
+  endforeach()
+endif()

@@ -15,8 +15,9 @@ function(_warpsafe_documented_fact result fact)
   set(CUDA_shared_memory_per_block 49152)
   set(CUDA_max_grid_x 2147483647)
   set(CUDA_max_grid_y 65535)
-  # HIP documentation, "Hardware features". Its runtime reports one more block in y.
+  # The default of Clang's --gpu-max-threads-per-block, which bounds every HIP kernel.
   set(HIP_max_threads_per_block 1024)
+  # HIP's "Hardware features" page gives 2^31 - 1 for each dimension; y is held to CUDA's limit.
   set(HIP_max_grid_x 2147483647)
   set(HIP_max_grid_y 65535)
   set(${result} "${${warpsafe_backend}_${fact}}" PARENT_SCOPE)

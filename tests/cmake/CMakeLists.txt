@@ -1,0 +1,42 @@
+# Each function test_<name> in a scenario file is one test. harness.cmake runs it.
+set(scenarios_SIM architectures probes records)
+set(scenarios_HIP amd)
+set(scenarios_CUDA nvidia)
+
+set(gpu_objects "")
+if(WARPSAFE_BUILD_KERNELS AND warpsafe_backend STREQUAL "HIP" AND CMAKE_BUILD_TYPE STREQUAL "Release")
+  list(APPEND scenarios_HIP amd_code)
+  set(gpu_objects "$<TARGET_OBJECTS:warpsafe_kernels_warpsafe_1>")
+endif()
+
+file(
+  GENERATE OUTPUT "settings-$<CONFIG>.cmake"
+  CONTENT "
+set(source_dir [[${PROJECT_SOURCE_DIR}]])
+set(outer_build_dir [[${CMAKE_BINARY_DIR}]])
+set(backend ${warpsafe_backend})
+set(architectures [[${warpsafe_names}]])
+set(language ${warpsafe_language})
+set(generator [[${CMAKE_GENERATOR}]])
+set(cxx_compiler [[${CMAKE_CXX_COMPILER}]])
+set(device_compiler [[${CMAKE_${warpsafe_language}_COMPILER}]])
+set(device_compiler_version ${CMAKE_${warpsafe_language}_COMPILER_VERSION})
+set(launcher [[${warpsafe_launcher}]])
+set(gpu_objects [[${gpu_objects}]])
+"
+)
+
+foreach(scenario IN ITEMS consumers guards ${scenarios_${warpsafe_backend}})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scenario}.cmake)
+  file(STRINGS ${scenario}.cmake tests REGEX "^function\\(test_")
+  list(TRANSFORM tests REPLACE "^function\\(test_(.*)\\)$" "\\1")
+  foreach(test IN LISTS tests)
+    add_test(
+      NAME ${scenario}.${test}
+      COMMAND "${CMAKE_COMMAND}" -Dscenario=${scenario} -Dtest=${test}
+              "-Dsettings=${CMAKE_CURRENT_BINARY_DIR}/settings-$<CONFIG>.cmake"
+              -P "${CMAKE_CURRENT_SOURCE_DIR}/harness.cmake"
+    )
+    set_tests_properties(${scenario}.${test} PROPERTIES LABELS build SKIP_REGULAR_EXPRESSION "SKIPPED: ")
+  endforeach()
+endforeach()

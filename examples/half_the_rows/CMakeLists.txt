@@ -1,0 +1,13 @@
+add_executable(half_the_rows)
+warpsafe_add_sources(half_the_rows main.hip)
+
+# The same program under warpsafe's check. One guess or the other is wrong at any width, so this
+# target never builds.
+add_executable(half_the_rows_checked EXCLUDE_FROM_ALL)
+warpsafe_add_sources(half_the_rows_checked main.hip)
+warpsafe_check_width(
+  half_the_rows_checked HEADER guesses.h EXPRESSION WIDTH_FROM_GFX9
+)
+warpsafe_check_width(
+  half_the_rows_checked HEADER guesses.h EXPRESSION WIDTH_ALWAYS_64 DEVICE_ONLY
+)

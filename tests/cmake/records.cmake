@@ -1,0 +1,81 @@
+# Records made on one machine and handed to another.
+
+function(write_record name lanes threads evidence)
+  write_file(
+    ${name}
+    "{\"format\": 1, \"targets\": [{\"name\": \"sim64\", \"lanes\": ${lanes}, \"max_threads_per_block\": ${threads},
+    \"evidence\": {\"lanes\": \"${evidence}\", \"max_threads_per_block\": \"${evidence}\"}}]}"
+  )
+endfunction()
+
+function(test_a_measurement_travels)
+  configure(sim64 -DWARPSAFE_PROBE=RUN)
+  file(COPY_FILE "${build_dir}/warpsafe-targets.json" "${project_dir}/from hardware.json")
+  file(REMOVE_RECURSE "${build_dir}")
+  configure("sim32;sim64" "-DWARPSAFE_PROBE_RECORDS=from hardware.json")
+  expect_success("sim32 [^\n]* compiled" "sim64 [^\n]* recorded")
+  expect_fact(recorded 1 evidence max_grid_y)
+  expect_fact("warpsafe CPU simulator" 1 device)
+endfunction()
+
+function(test_a_stored_record_of_format_1_opens)
+  configure(sim64 "-DWARPSAFE_PROBE_RECORDS=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/records/format-1.json")
+  expect_success("sim64 +64 +1024 +65536 B +recorded")
+endfunction()
+
+function(test_an_edited_record_reaches_the_header)
+  write_library(
+    "static_assert(warp::targets[0].max_threads_per_block == 512, \"the limit is not 512\");"
+  )
+  write_record(record.json 64 512 measured)
+  configure(sim64 -DWARPSAFE_PROBE_RECORDS=record.json)
+  build(library)
+  expect_success()
+  write_record(record.json 64 256 measured)
+  build(library)
+  expect_failure("the limit is not 512")
+endfunction()
+
+function(test_contradictions)
+  set(records -DWARPSAFE_PROBE_RECORDS=record.json)
+  write_record(record.json 32 1024 measured)
+  configure(sim64 ${records})
+  expect_failure("record.json contradicts the compiled lanes of sim64" "expected: 64" "found: +32")
+  write_record(record.json 64 2048 measured)
+  configure(sim64 ${records})
+  expect_failure("contradicts the compiled max_threads_per_block")
+  write_record(record.json 64 512 measured)
+  write_record(other.json 64 1024 measured)
+  configure(sim64 "-DWARPSAFE_PROBE_RECORDS=record.json; other.json")
+  expect_failure("other.json contradicts the recorded max_threads_per_block")
+endfunction()
+
+function(test_a_record_that_measured_nothing_is_not_promoted)
+  write_record(record.json 64 1024 compiled)
+  configure(sim64 -DWARPSAFE_PROBE_RECORDS=record.json)
+  expect_success("holds no measurement of sim64")
+  expect_fact(compiled 0 evidence lanes)
+endfunction()
+
+function(expect_refused text pattern)
+  write_file(record.json "${text}")
+  configure(sim64 -DWARPSAFE_PROBE_RECORDS=record.json)
+  expect_failure("record.json" "${pattern}")
+endfunction()
+
+function(test_malformed_records)
+  expect_refused("" "is not a probe record")
+  expect_refused("{\"format\": 1, \"targets\": [" "is not a probe record")
+  expect_refused("{\"format\": 1, \"targets\": {}}" "not an array")
+  expect_refused("{\"format\": 2, \"targets\": []}" "found: +format 2")
+  expect_refused("{\"format\": 1, \"targets\": [7]}" "bad name")
+  expect_refused("{\"format\": 1, \"targets\": [{\"name\": \"sim64\"}]}" "bad lanes")
+  expect_refused("{\"format\": 1, \"targets\": [{\"name\": \"sim64\", \"lanes\": 64}]}" "bad evidence")
+  string(REPEAT " " 300000 large)
+  expect_refused("${large}" "too large")
+  configure(sim64 -DWARPSAFE_PROBE_RECORDS=missing.json)
+  expect_failure("no file at .*missing.json")
+  file(WRITE "${build_dir}/warpsafe-targets.json" "")
+  configure(sim64 -DWARPSAFE_PROBE_RECORDS=build/warpsafe-targets.json)
+  expect_failure("the file that this build writes")
+endfunction()
