@@ -55,7 +55,11 @@ function(warpsafe_add_sources target)
 
   # Not target_link_libraries, which would fix the caller's choice of plain or keyword signature.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES warpsafe::warp)
-  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<LINK_ONLY:warpsafe::warp>)
+  set_property(
+    TARGET ${target}
+    APPEND
+    PROPERTY INTERFACE_LINK_LIBRARIES $<LINK_ONLY:warpsafe::warp>
+  )
   # CMake would pick HIP's linker, which a C++-only directory does not have.
   get_target_property(linker ${target} LINKER_LANGUAGE)
   if(NOT linker)

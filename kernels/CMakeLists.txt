@@ -1,6 +1,11 @@
 add_library(
-  warpsafe_kernels STATIC
-  arguments.cpp bitmask/token_bitmask.cpp gemv/gemv_4bit.cpp gemv/layout.cpp gemv/quantize.cpp
+  warpsafe_kernels
+  STATIC
+  arguments.cpp
+  bitmask/token_bitmask.cpp
+  gemv/gemv_4bit.cpp
+  gemv/layout.cpp
+  gemv/quantize.cpp
 )
 add_library(warpsafe::kernels ALIAS warpsafe_kernels)
 warpsafe_add_sources(

@@ -6,5 +6,6 @@ target_compile_definitions(warpsafe_runtime PRIVATE ${warpsafe_sim_definition})
 target_compile_options(warpsafe_runtime PRIVATE $<$<CONFIG:>:-O2>)
 target_link_libraries(warpsafe_runtime PRIVATE ${warpsafe_sim_libraries})
 set_target_properties(
-  warpsafe_runtime PROPERTIES OUTPUT_NAME warpsafe_sim POSITION_INDEPENDENT_CODE ON
+  warpsafe_runtime
+  PROPERTIES OUTPUT_NAME warpsafe_sim POSITION_INDEPENDENT_CODE ON
 )

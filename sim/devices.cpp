@@ -92,7 +92,8 @@ int lanes_of(int ordinal) { return widths()[ordinal]; }
 int worker_count() {
   // Each may hold 1024 guarded stacks, and Linux allows a process about 65,000 mappings.
   constexpr int most = 16;
-  static const int count = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, most);
+  static const int count =
+      std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, most);
   return count;
 }
 
@@ -133,12 +134,9 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int ordinal) {
   if (const hipError_t error = sim::check_ordinal(ordinal); error != hipSuccess) {
     return error;
   }
-  *properties = {"warpsafe CPU simulator",
-                 "",
-                 sim::lanes_of(ordinal),
-                 sim::worker_count(),
-                 sim::max_threads_per_block,
-                 {sim::max_grid_x, sim::max_grid_y, sim::max_grid_z},
+  *properties = {"warpsafe CPU simulator",    "",
+                 sim::lanes_of(ordinal),      sim::worker_count(),
+                 sim::max_threads_per_block,  {sim::max_grid_x, sim::max_grid_y, sim::max_grid_z},
                  sim::shared_memory_per_block};
   std::snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "sim%d",
                 properties->warpSize);

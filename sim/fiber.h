@@ -2,6 +2,7 @@
 
 #include <boost/context/detail/fcontext.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
+
 #include <cstddef>
 
 // Declared weak, so that a simulator built without ASan still serves kernels built with it.
@@ -22,7 +23,8 @@ namespace warp::sim::detail {
 class fiber {
  public:
   /// `function` starts at the first resume() and must never return.
-  fiber(void (*function)(), std::size_t index) : function_(function), stack_(allocator().allocate()) {
+  fiber(void (*function)(), std::size_t index)
+      : function_(function), stack_(allocator().allocate()) {
     // Without the offset, every thread's hottest frames would share a few cache sets.
     const std::size_t offset = index % 64 * 192;
     self_ = boost::context::detail::make_fcontext(static_cast<char*>(stack_.sp) - offset,

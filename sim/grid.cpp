@@ -50,7 +50,8 @@ hipError_t run_grid(const kernel_launch& launch) {
   const auto work = [&] {
     auto runner = pool.take();
     for (std::uint64_t i = next_block++; i < blocks && !faulted; i = next_block++) {
-      const dim3 index(static_cast<unsigned>(i % grid.x), static_cast<unsigned>(i / grid.x % grid.y),
+      const dim3 index(static_cast<unsigned>(i % grid.x),
+                       static_cast<unsigned>(i / grid.x % grid.y),
                        static_cast<unsigned>(i / grid.x / grid.y));
       if (const std::string fault = runner->run(launch, index); !fault.empty()) {
         if (!faulted.exchange(true)) {

@@ -35,7 +35,8 @@ bool within_limits(const sim::launch_shape& shape) {
   return within(plane, sim::max_threads_per_block) &&
          within(plane * block.z, sim::max_threads_per_block) &&
          within(shape.grid.x, sim::max_grid_x) && within(shape.grid.y, sim::max_grid_y) &&
-         within(shape.grid.z, sim::max_grid_z) && shape.shared_bytes <= sim::shared_memory_per_block;
+         within(shape.grid.z, sim::max_grid_z) &&
+         shape.shared_bytes <= sim::shared_memory_per_block;
 }
 
 hipError_t run_or_record(const sim::kernel_launch& launch, hipStream_t stream) {
@@ -48,7 +49,8 @@ hipError_t run_or_record(const sim::kernel_launch& launch, hipStream_t stream) {
 
 }  // namespace
 
-hipError_t sim::submit(const launch_shape& shape, hipStream_t stream, std::function<void()> thread) {
+hipError_t sim::submit(const launch_shape& shape, hipStream_t stream,
+                       std::function<void()> thread) {
   int device = 0;
   if (const hipError_t error = hipStreamGetDevice(stream, &device); error != hipSuccess) {
     return error;

@@ -19,8 +19,12 @@ endif()
 if(WARPSAFE_BUILD_KERNELS)
   target_sources(
     warpsafe_tests
-    PRIVATE kernels/arguments_test.cpp kernels/bitmask_test.cpp kernels/gemv_test.cpp
-            kernels/large_test.cpp kernels/quantize_test.cpp
+    PRIVATE
+      kernels/arguments_test.cpp
+      kernels/bitmask_test.cpp
+      kernels/gemv_test.cpp
+      kernels/large_test.cpp
+      kernels/quantize_test.cpp
   )
   target_link_libraries(warpsafe_tests PRIVATE warpsafe::kernels)
 endif()

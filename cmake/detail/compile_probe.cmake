@@ -7,15 +7,28 @@ function(_warpsafe_compile_probe_command result name)
   set(flags "${warpsafe_user_flags}")
   set(probes "${PROJECT_SOURCE_DIR}/probes")
   if(warpsafe_backend STREQUAL "HIP")
-    set(ours
-        -x hip --cuda-device-only -nogpuinc -S -fno-gpu-rdc -fno-offload-lto -fno-lto
-        --no-offload-arch=all --offload-arch=${name} "${probes}/compile_probe.hip"
+    set(
+      ours
+      -x
+      hip
+      --cuda-device-only
+      -nogpuinc
+      -S
+      -fno-gpu-rdc
+      -fno-offload-lto
+      -fno-lto
+      --no-offload-arch=all
+      --offload-arch=${name}
+      "${probes}/compile_probe.hip"
     )
   elseif(warpsafe_backend STREQUAL "CUDA")
     # nvcc prints PTX for one architecture only, and PyTorch's CMake files put theirs in the flags.
     string(
-      REGEX REPLACE " (-gencode|--generate-code|-arch|--gpu-architecture|-code|--gpu-code)[= ]+[^ ]+"
-      "" flags " ${flags}"
+      REGEX REPLACE
+      " (-gencode|--generate-code|-arch|--gpu-architecture|-code|--gpu-code)[= ]+[^ ]+"
+      ""
+      flags
+      " ${flags}"
     )
     string(REPLACE "sm_" "compute_" virtual ${name})
     set(ours -forward-unknown-to-host-compiler -ptx -arch=${virtual} "${probes}/compile_probe.cu")
@@ -24,15 +37,25 @@ function(_warpsafe_compile_probe_command result name)
     endif()
   else()
     string(REPLACE "sim" "" lanes ${name})
-    set(ours
-        -S -fno-lto -std=c++17 -DWARPSAFE_PROBED_LANES=${lanes}
-        "-I${PROJECT_SOURCE_DIR}/sim/include" "${probes}/compile_probe.cpp"
+    set(
+      ours
+      -S
+      -fno-lto
+      -std=c++17
+      -DWARPSAFE_PROBED_LANES=${lanes}
+      "-I${PROJECT_SOURCE_DIR}/sim/include"
+      "${probes}/compile_probe.cpp"
     )
   endif()
   separate_arguments(flags UNIX_COMMAND "${CMAKE_${warpsafe_language}_COMPILER_ARG1} ${flags}")
-  set(${result}
-      "${CMAKE_${warpsafe_language}_COMPILER}" ${flags} -w "-I${PROJECT_SOURCE_DIR}/include" ${ours}
-      PARENT_SCOPE
+  set(
+    ${result}
+    "${CMAKE_${warpsafe_language}_COMPILER}"
+    ${flags}
+    -w
+    "-I${PROJECT_SOURCE_DIR}/include"
+    ${ours}
+    PARENT_SCOPE
   )
 endfunction()
 

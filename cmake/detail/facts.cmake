@@ -3,7 +3,14 @@ include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/fail.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/json.cmake")
 
-set(warpsafe_facts lanes max_threads_per_block shared_memory_per_block max_grid_x max_grid_y)
+set(
+  warpsafe_facts
+  lanes
+  max_threads_per_block
+  shared_memory_per_block
+  max_grid_x
+  max_grid_y
+)
 set(warpsafe_record_format 1)
 
 # What compiling cannot tell. These are the only hardware numbers in the CMake code.

@@ -34,8 +34,12 @@ function(_warpsafe_find_gpus result)
     endif()
   endif()
   find_program(
-    _warpsafe_enumerator rocm_agent_enumerator
-    HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES bin NO_CACHE
+    _warpsafe_enumerator
+    rocm_agent_enumerator
+    HINTS
+    ENV ROCM_PATH
+    PATHS /opt/rocm
+    PATH_SUFFIXES bin NO_CACHE
   )
   if(_warpsafe_enumerator)
     _warpsafe_execute(

@@ -87,7 +87,14 @@ function(_warpsafe_check_features names origin)
 endfunction()
 
 # Gives the back end, the names without repeats in the order typed, and each name's code.
-function(_warpsafe_parse_architectures entries origin backend_result names_result codes_result)
+function(
+  _warpsafe_parse_architectures
+  entries
+  origin
+  backend_result
+  names_result
+  codes_result
+)
   set(names "")
   foreach(entry IN LISTS entries)
     _warpsafe_read_architecture("${entry}" backend name code)

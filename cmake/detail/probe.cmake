@@ -15,8 +15,11 @@ function(_warpsafe_toolchain_key result)
   set(root "${PROJECT_SOURCE_DIR}")
   file(
     GLOB_RECURSE sources
-    "${root}/probes/*" "${root}/include/warp/detail/*" "${root}/sim/*"
-    "${root}/cmake/detail/compile_probe.cmake" "${root}/cmake/detail/facts.cmake"
+    "${root}/probes/*"
+    "${root}/include/warp/detail/*"
+    "${root}/sim/*"
+    "${root}/cmake/detail/compile_probe.cmake"
+    "${root}/cmake/detail/facts.cmake"
   )
   foreach(source IN LISTS sources)
     file(SHA1 "${source}" digest)

@@ -100,7 +100,10 @@ endfunction()
 # Checks each record against the targets of its chip, and takes over what it measured.
 function(_warpsafe_apply_records targets_variable)
   set(targets "${${targets_variable}}")
-  set(remedy "on the target hardware, configure with WARPSAFE_PROBE=RUN and copy its warpsafe-targets.json")
+  set(
+    remedy
+    "on the target hardware, configure with WARPSAFE_PROBE=RUN and copy its warpsafe-targets.json"
+  )
   _warpsafe_json_indices(target_indices "${targets}")
   foreach(path IN LISTS WARPSAFE_PROBE_RECORDS)
     string(STRIP "${path}" path)
@@ -139,7 +142,10 @@ function(_warpsafe_apply_records targets_variable)
       endforeach()
     endforeach()
     if(NOT used)
-      message(WARNING " warpsafe: ${path} holds no measurement of ${warpsafe_names}; it is not used")
+      message(
+        WARNING
+        " warpsafe: ${path} holds no measurement of ${warpsafe_names}; it is not used"
+      )
     endif()
   endforeach()
   set(${targets_variable} "${targets}" PARENT_SCOPE)

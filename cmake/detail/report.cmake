@@ -1,7 +1,15 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/facts.cmake")
 
-function(_warpsafe_report_row name_width name lanes threads shared evidence)
+function(
+  _warpsafe_report_row
+  name_width
+  name
+  lanes
+  threads
+  shared
+  evidence
+)
   set(cells "${name}" "${lanes}" "${threads}" "${shared}")
   set(widths ${name_width} 5 12 13)
   set(line "")

@@ -9,25 +9,35 @@ function(_warpsafe_build_run_probe executable)
   set(extension_CUDA cu)
   set(extension_HIP hip)
   set(extension_CXX cpp)
-  set(includes "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/probes" "${warpsafe_generated_dir}")
+  set(
+    includes
+    "${PROJECT_SOURCE_DIR}/include"
+    "${PROJECT_SOURCE_DIR}/probes"
+    "${warpsafe_generated_dir}"
+  )
   set(simulator "")
   if(warpsafe_backend STREQUAL "SIM")
     list(APPEND includes "${PROJECT_SOURCE_DIR}/sim/include")
-    set(simulator
-        SOURCES ${warpsafe_sim_sources}
-        COMPILE_DEFINITIONS "-D${warpsafe_sim_definition}"
-        LINK_LIBRARIES ${warpsafe_sim_libraries}
+    set(
+      simulator
+      SOURCES
+      ${warpsafe_sim_sources}
+      COMPILE_DEFINITIONS
+      "-D${warpsafe_sim_definition}"
+      LINK_LIBRARIES
+      ${warpsafe_sim_libraries}
     )
   endif()
   set(CMAKE_TRY_COMPILE_TARGET_TYPE EXECUTABLE)
   set(CMAKE_TRY_COMPILE_CONFIGURATION "${CMAKE_BUILD_TYPE}")
   try_compile(
     built
-    SOURCE_FROM_FILE run_probe.${extension_${warpsafe_language}} "${PROJECT_SOURCE_DIR}/probes/run_probe.hip"
-    ${simulator}
+    SOURCE_FROM_FILE
+      run_probe.${extension_${warpsafe_language}}
+      "${PROJECT_SOURCE_DIR}/probes/run_probe.hip"
+      ${simulator}
     COMPILE_DEFINITIONS ${warpsafe_target_flags}
-    CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${includes}"
-    ${warpsafe_language}_STANDARD 17
+    CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${includes}" ${warpsafe_language}_STANDARD 17
     COPY_FILE "${executable}"
     OUTPUT_VARIABLE output
     NO_CACHE

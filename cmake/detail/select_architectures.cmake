@@ -69,7 +69,11 @@ function(_warpsafe_expand_native entries_variable origin)
 endfunction()
 
 function(_warpsafe_default_architectures entries_result origin_result)
-  find_program(_warpsafe_toolchain NAMES nvcc hipconfig PATHS /usr/local/cuda/bin /opt/rocm/bin NO_CACHE)
+  find_program(
+    _warpsafe_toolchain
+    NAMES nvcc hipconfig
+    PATHS /usr/local/cuda/bin /opt/rocm/bin NO_CACHE
+  )
   set(gpus "")
   if(_warpsafe_toolchain AND NOT warpsafe_mode STREQUAL "COMPILE")
     _warpsafe_find_gpus(gpus)
@@ -95,9 +99,16 @@ function(_warpsafe_select_architectures backend_result names_result codes_result
   set(entries "")
   # CMake's own come last because it fills them in by itself.
   foreach(
-    setting IN ITEMS
-    WARPSAFE_ARCHITECTURES GPU_TARGETS AMDGPU_TARGETS PYTORCH_ROCM_ARCH TORCH_CUDA_ARCH_LIST
-    CMAKE_HIP_ARCHITECTURES CMAKE_CUDA_ARCHITECTURES
+    setting
+    IN
+    ITEMS
+      WARPSAFE_ARCHITECTURES
+      GPU_TARGETS
+      AMDGPU_TARGETS
+      PYTORCH_ROCM_ARCH
+      TORCH_CUDA_ARCH_LIST
+      CMAKE_HIP_ARCHITECTURES
+      CMAKE_CUDA_ARCHITECTURES
   )
     _warpsafe_read_setting(${setting} candidate candidate_origin)
     if(candidate STREQUAL "")

@@ -25,7 +25,14 @@ set(CMAKE_HIP_ARCHITECTURES OFF)
 
 if(warpsafe_backend STREQUAL "CUDA")
   if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
-    find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+    find_program(
+      CMAKE_CUDA_COMPILER
+      nvcc
+      HINTS
+      ENV CUDA_PATH
+      PATHS /usr/local/cuda
+      PATH_SUFFIXES bin
+    )
     if(NOT CMAKE_CUDA_COMPILER)
       _warpsafe_refuse_missing_toolchain(
         "nvcc on PATH or in /usr/local/cuda"
@@ -56,8 +63,12 @@ if(warpsafe_backend STREQUAL "CUDA")
 elseif(warpsafe_backend STREQUAL "HIP")
   if(NOT CMAKE_HIP_COMPILER AND NOT DEFINED ENV{HIPCXX})
     find_program(
-      _warpsafe_hipconfig hipconfig
-      HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES bin NO_CACHE
+      _warpsafe_hipconfig
+      hipconfig
+      HINTS
+      ENV ROCM_PATH
+      PATHS /opt/rocm
+      PATH_SUFFIXES bin NO_CACHE
     )
     if(NOT _warpsafe_hipconfig)
       _warpsafe_refuse_missing_toolchain(
@@ -83,7 +94,9 @@ elseif(warpsafe_backend STREQUAL "HIP")
   mark_as_advanced(WARPSAFE_HIP_LIBRARY)
   add_library(warpsafe_runtime INTERFACE)
   target_include_directories(
-    warpsafe_runtime SYSTEM INTERFACE "${CMAKE_HIP_COMPILER_ROCM_ROOT}/include"
+    warpsafe_runtime
+    SYSTEM
+    INTERFACE "${CMAKE_HIP_COMPILER_ROCM_ROOT}/include"
   )
   target_compile_definitions(warpsafe_runtime INTERFACE __HIP_PLATFORM_AMD__=1)
   target_link_libraries(warpsafe_runtime INTERFACE "${WARPSAFE_HIP_LIBRARY}")
@@ -103,8 +116,9 @@ if(NOT CMAKE_${warpsafe_language}_COMPILER_ID MATCHES "${warpsafe_compiler_id}")
 endif()
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
-set(warpsafe_user_flags
-    "${CMAKE_${warpsafe_language}_FLAGS} ${CMAKE_${warpsafe_language}_FLAGS_${build_type}}"
+set(
+  warpsafe_user_flags
+  "${CMAKE_${warpsafe_language}_FLAGS} ${CMAKE_${warpsafe_language}_FLAGS_${build_type}}"
 )
 
 get_directory_property(inherited_options COMPILE_OPTIONS)

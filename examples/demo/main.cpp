@@ -45,12 +45,14 @@ warp::status time_launches(Launch launch, double& microseconds) {
     WARPSAFE_TRY(launch(i % copies));
   }
   WARPSAFE_TRY(warp::synchronize(nullptr));
-  const std::chrono::duration<double, std::micro> elapsed = std::chrono::steady_clock::now() - start;
+  const std::chrono::duration<double, std::micro> elapsed =
+      std::chrono::steady_clock::now() - start;
   microseconds = elapsed.count() / (rounds * copies);
   return {};
 }
 
-warp::status report(const char* kernel, std::int64_t wrong, std::int64_t count, double microseconds) {
+warp::status report(const char* kernel, std::int64_t wrong, std::int64_t count,
+                    double microseconds) {
   std::printf("  %-42s %lld of %lld wrong, %.1f %s\n", kernel, static_cast<long long>(wrong),
               static_cast<long long>(count), microseconds, time_unit);
   return wrong == 0 ? warp::status()
@@ -74,7 +76,8 @@ warp::status run_bitmask() {
   double microseconds = 0;
   WARPSAFE_TRY(time_launches(
       [&](int copy) {
-        return warp::apply_token_bitmask(warp::dtype::bf16, {device_logits[copy].data(), rows, vocab},
+        return warp::apply_token_bitmask(warp::dtype::bf16,
+                                         {device_logits[copy].data(), rows, vocab},
                                          {device_mask.data(), rows, vocab / 32}, {}, nullptr);
       },
       microseconds));
@@ -141,8 +144,8 @@ int main() {
                 static_cast<long long>(row.shared_memory_per_block), row.evidence);
   }
   return on_each_device([](const warp::device& device) {
-    std::printf("\ndevice %d: %s (%s, %d lanes)\n", device.ordinal, device.name, device.architecture,
-                device.lanes);
+    std::printf("\ndevice %d: %s (%s, %d lanes)\n", device.ordinal, device.name,
+                device.architecture, device.lanes);
     WARPSAFE_TRY(run_bitmask());
     return run_gemv();
   });

@@ -1,5 +1,5 @@
-// Each wave takes one row. If the launcher counts waves of 32 and the kernel counts waves of 64, half
-// the rows are never written, and nothing warns.
+// Each wave takes one row. If the launcher counts waves of 32 and the kernel counts waves of 64,
+// half the rows are never written, and nothing warns.
 #include <warp/buffer.h>
 #include <warp/launch.h>
 

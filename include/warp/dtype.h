@@ -70,7 +70,8 @@ struct bf16 {
   WARPSAFE_DETAIL_HOST_DEVICE explicit bf16(float value) {
     const auto word = detail::bit_cast<std::uint32_t>(value);
     const bool is_nan = (word & 0x7fffffffU) > 0x7f800000U;
-    bits = static_cast<std::uint16_t>(is_nan ? 0x7fc0U : (word + 0x7fffU + (word >> 16 & 1U)) >> 16);
+    bits =
+        static_cast<std::uint16_t>(is_nan ? 0x7fc0U : (word + 0x7fffU + (word >> 16 & 1U)) >> 16);
   }
 
   WARPSAFE_DETAIL_HOST_DEVICE explicit operator float() const {

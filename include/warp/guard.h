@@ -15,12 +15,12 @@ static_assert(false WARPSAFE_DETAIL_TARGETS(WARPSAFE_DETAIL_IS_ROW),
 #endif
 
 // Fails in the row's own pass unless `source` finds the row's width.
-#define WARPSAFE_DETAIL_AGREE(name, pass, lanes, source, found, remedy)                  \
-  static_assert(!warp::detail::is_this_pass(pass) || (lanes) == (found),                 \
+#define WARPSAFE_DETAIL_AGREE(name, pass, lanes, source, found, remedy)                    \
+  static_assert(!warp::detail::is_this_pass(pass) || (lanes) == (found),                   \
                 "warpsafe: <warp/config.h> has " #lanes " lanes for " name ", but " source \
                 " " WARPSAFE_DETAIL_TEXT(found) "; " remedy);
 
-#define WARPSAFE_DETAIL_FAMILY(name, pass, lanes, macro, found) \
+#define WARPSAFE_DETAIL_FAMILY(name, pass, lanes, macro, found)   \
   WARPSAFE_DETAIL_AGREE(name, pass, lanes, macro " means", found, \
                         "remove any -D" macro ", and configure again to restore the header")
 
@@ -58,7 +58,7 @@ WARPSAFE_DETAIL_TARGETS(WARPSAFE_DETAIL_GFX12)
   "remove -mwavefrontsize64, which HIP does not support, or configure again to restore the header"
 
 #if WARPSAFE_DETAIL_WITNESS_CONFIRMED && defined(WARPSAFE_DETAIL_WITNESS)
-#define WARPSAFE_DETAIL_BUILTINS(name, pass, lanes, ...)                         \
+#define WARPSAFE_DETAIL_BUILTINS(name, pass, lanes, ...)                      \
   WARPSAFE_DETAIL_AGREE(name, pass, lanes, "this file is being compiled for", \
                         WARPSAFE_DETAIL_WITNESS, WARPSAFE_DETAIL_NO_WAVE64_FLAG)
 WARPSAFE_DETAIL_TARGETS(WARPSAFE_DETAIL_BUILTINS)
@@ -69,9 +69,9 @@ WARPSAFE_DETAIL_TARGETS(WARPSAFE_DETAIL_BUILTINS)
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wdeprecated-pragma"
 #ifdef __AMDGCN_WAVEFRONT_SIZE
-#define WARPSAFE_DETAIL_OLD_MACRO(name, pass, lanes, ...)                 \
-  WARPSAFE_DETAIL_AGREE(name, pass, lanes, "__AMDGCN_WAVEFRONT_SIZE is", \
-                        __AMDGCN_WAVEFRONT_SIZE, WARPSAFE_DETAIL_NO_WAVE64_FLAG)
+#define WARPSAFE_DETAIL_OLD_MACRO(name, pass, lanes, ...)                                         \
+  WARPSAFE_DETAIL_AGREE(name, pass, lanes, "__AMDGCN_WAVEFRONT_SIZE is", __AMDGCN_WAVEFRONT_SIZE, \
+                        WARPSAFE_DETAIL_NO_WAVE64_FLAG)
 WARPSAFE_DETAIL_TARGETS(WARPSAFE_DETAIL_OLD_MACRO)
 #endif
 #pragma clang diagnostic pop

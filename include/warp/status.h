@@ -44,9 +44,9 @@ class [[nodiscard]] status {
 }  // namespace warp
 
 /// Returns the status of a call from the enclosing function, if the call failed.
-#define WARPSAFE_TRY(...)                                                       \
-  do {                                                                          \
+#define WARPSAFE_TRY(...)                                                        \
+  do {                                                                           \
     if (::warp::status warpsafe_status = (__VA_ARGS__); !warpsafe_status.ok()) { \
-      return warpsafe_status;                                                   \
-    }                                                                           \
+      return warpsafe_status;                                                    \
+    }                                                                            \
   } while (false)

@@ -1,5 +1,6 @@
-// Packets sit on the address grid rather than at the row's start, so every row gets 16-byte accesses
-// and the mask bits are shifted to match. Only a packet that straddles a row's end goes by element.
+// Packets sit on the address grid rather than at the row's start, so every row gets 16-byte
+// accesses and the mask bits are shifted to match. Only a packet that straddles a row's end goes by
+// element.
 //
 // A lane first works out the bits of one run of columns. The wave then swaps them, so that each of
 // its accesses is contiguous. With 4 lanes and 2 packets a lane:
@@ -20,7 +21,7 @@ namespace {
 constexpr int cache_line_bytes = 128;
 
 /// The low `count` bits; none below 0 and all above 32.
-__device__ std::uint32_t low_bits(std::int64_t count) {
+[[maybe_unused]] __device__ std::uint32_t low_bits(std::int64_t count) {
   if (count >= tokens_per_word) {
     return ~0U;
   }
@@ -95,8 +96,9 @@ struct bitmask_body {
         if ((in_row >> i & 1U) != 0) {
           const std::int64_t token = first + i + problem.d2t[first + i];
           const bool known = token >= 0 && token < problem.vocab_size;
-          const bool overwrite = known ? (allowed_bits<1>(mask, problem.vocab_size, token) & 1U) == 0
-                                       : problem.mask_unknown_tokens;
+          const bool overwrite = known
+                                     ? (allowed_bits<1>(mask, problem.vocab_size, token) & 1U) == 0
+                                     : problem.mask_unknown_tokens;
           masked |= (overwrite ? 1U : 0U) << i;
         }
       }
@@ -134,7 +136,8 @@ struct bitmask_body {
       masked[p] = own;
       if constexpr (Packets > 1) {
         const int index = p * Lanes + self.lane();
-        masked[p] = self.shuffle(own, index / Packets) >> index % Packets * packet_size & whole_packet;
+        masked[p] =
+            self.shuffle(own, index / Packets) >> index % Packets * packet_size & whole_packet;
       }
       if (masked[p] != 0 && masked[p] != whole_packet && is_whole(p)) {
         values[p] = *reinterpret_cast<const packet*>(logits + column_of(p));

@@ -1,5 +1,5 @@
-// A chunk is 32 consecutive weights of one row: one packet's worth, and what a lane takes at a time.
-// It is loaded, then consumed a word of 8 weights at a time.
+// A chunk is 32 consecutive weights of one row: one packet's worth, and what a lane takes at a
+// time. It is loaded, then consumed a word of 8 weights at a time.
 #pragma once
 
 #include <warp/detail/intrinsics.h>
@@ -33,7 +33,8 @@ struct pending_scale {
     absmax = weights.absmax.data[block];
   }
 
-  [[nodiscard]] __device__ float value(const weights_4bit& weights, const gemv_tables& tables) const {
+  [[nodiscard]] __device__ float value(const weights_4bit& weights,
+                                       const gemv_tables& tables) const {
     return weights.absmax_offset != nullptr
                ? fmaf(tables.absmax_code[entry], absmax, tables.absmax_offset)
                : absmax;
@@ -91,8 +92,8 @@ class aligned_chunk {
   float scale_;
 };
 
-/// A chunk that may start at any nibble, straddle two blocks and run past its row. It is cut from the
-/// two packets around it, and yields the same values as an aligned one.
+/// A chunk that may start at any nibble, straddle two blocks and run past its row. It is cut from
+/// the two packets around it, and yields the same values as an aligned one.
 class shifted_chunk {
  public:
   static constexpr bool is_aligned = false;
@@ -176,7 +177,8 @@ class shifted_chunk {
     for (int i = 0; i < count; ++i) {
       const std::uint64_t pair =
           std::uint64_t{swap_nibbles(words[i + 1])} << 32 | swap_nibbles(words[i]);
-      result.words[i] = swap_nibbles(static_cast<std::uint32_t>(pair >> lead % weights_per_word * 4));
+      result.words[i] =
+          swap_nibbles(static_cast<std::uint32_t>(pair >> lead % weights_per_word * 4));
     }
     return result;
   }

@@ -1,5 +1,6 @@
 // The portable GEMV. A block computes 16 outputs, 64 chunks of each row at a time. Each wave is cut
-// into 4 groups, which take 4 outputs each and the same chunks, so that they share their loads of x:
+// into 4 groups, which take 4 outputs each and the same chunks, so that they share their loads of
+// x:
 //
 //                  wave 0         wave 1           (32 lanes; at 64, a group has 16 chunks)
 //   outputs  0-3   lanes  0-7     lanes  0-7   ...
@@ -8,8 +9,8 @@
 //   outputs 12-15  lanes 24-31    lanes 24-31
 //                  chunks 0-7     chunks 8-15
 //
-// The 64 partial sums of an output meet in one binary tree, first by shuffle and then through shared
-// memory. The tree is the same at either width, so the result's bits are too.
+// The 64 partial sums of an output meet in one binary tree, first by shuffle and then through
+// shared memory. The tree is the same at either width, so the result's bits are too.
 #pragma once
 
 #include <warp/launch.h>
@@ -102,7 +103,8 @@ struct gemv_body {
     return index < count ? index : count - 1;
   }
 
-  __device__ void load_chunks(Chunk (&chunks)[outputs_per_lane], int first_output, int input) const {
+  __device__ void load_chunks(Chunk (&chunks)[outputs_per_lane], int first_output,
+                              int input) const {
     const auto inputs = static_cast<int>(problem.weights.inputs);
     if (input >= inputs) {
       return;
@@ -149,14 +151,15 @@ struct gemv_body {
     }
   }
 
-  __device__ void accumulate(Chunk (&chunks)[outputs_per_lane], const gemv_tables& tables, int input,
-                             float (&sums)[Rows][outputs_per_lane]) const {
+  __device__ void accumulate(Chunk (&chunks)[outputs_per_lane], const gemv_tables& tables,
+                             int input, float (&sums)[Rows][outputs_per_lane]) const {
     WARPSAFE_DETAIL_UNROLL
     for (Chunk& chunk : chunks) {
       chunk.resolve(problem, tables);
     }
     // With many rows, one word is already enough work to hide the loop.
-    [[maybe_unused]] constexpr int unrolled = Chunk::is_aligned && Rows <= 4 ? packet::word_count : 1;
+    [[maybe_unused]] constexpr int unrolled =
+        Chunk::is_aligned && Rows <= 4 ? packet::word_count : 1;
     WARPSAFE_DETAIL_UNROLL_BY(unrolled)
     for (int word = 0; word < packet::word_count; ++word) {
       float weights[outputs_per_lane][weights_per_word];

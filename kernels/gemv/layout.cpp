@@ -6,13 +6,24 @@ namespace warp::detail {
 
 const code_table& built_in_code(quant_type type) {
   // The values are bitsandbytes'. Its FP4 is not the E2M1 of MXFP4 and NVFP4.
-  static constexpr code_table nf4 = {
-      -1.0F, -0.6961928009986877F, -0.5250730514526367F, -0.39491748809814453F,
-      -0.28444138169288635F, -0.18477343022823334F, -0.09105003625154495F, 0.0F,
-      0.07958029955625534F, 0.16093020141124725F, 0.24611230194568634F, 0.33791524171829224F,
-      0.44070982933044434F, 0.5626170039176941F, 0.7229568362236023F, 1.0F};
+  static constexpr code_table nf4 = {-1.0F,
+                                     -0.6961928009986877F,
+                                     -0.5250730514526367F,
+                                     -0.39491748809814453F,
+                                     -0.28444138169288635F,
+                                     -0.18477343022823334F,
+                                     -0.09105003625154495F,
+                                     0.0F,
+                                     0.07958029955625534F,
+                                     0.16093020141124725F,
+                                     0.24611230194568634F,
+                                     0.33791524171829224F,
+                                     0.44070982933044434F,
+                                     0.5626170039176941F,
+                                     0.7229568362236023F,
+                                     1.0F};
   static constexpr code_table fp4 = {
-      0.0F, 1.0F / 192, 2.0F / 3, 1.0F, 1.0F / 3, 1.0F / 2, 1.0F / 6, 1.0F / 4,
+      0.0F, 1.0F / 192,  2.0F / 3,  1.0F,  1.0F / 3,  1.0F / 2,  1.0F / 6,  1.0F / 4,
       0.0F, -1.0F / 192, -2.0F / 3, -1.0F, -1.0F / 3, -1.0F / 2, -1.0F / 6, -1.0F / 4};
   return type == quant_type::nf4 ? nf4 : fp4;
 }
@@ -27,10 +38,11 @@ status check_format(const argument_checks& check, const weights_4bit& weights) {
   }
 
   const int blocksize = weights.blocksize;
-  if (blocksize < min_blocksize || blocksize > max_blocksize || (blocksize & (blocksize - 1)) != 0) {
+  if (blocksize < min_blocksize || blocksize > max_blocksize ||
+      (blocksize & (blocksize - 1)) != 0) {
     char problem[80];
-    std::snprintf(problem, sizeof problem, "is %d; expected a power of two from %d to %d", blocksize,
-                  min_blocksize, max_blocksize);
+    std::snprintf(problem, sizeof problem, "is %d; expected a power of two from %d to %d",
+                  blocksize, min_blocksize, max_blocksize);
     return check.refuse("blocksize", problem);
   }
 

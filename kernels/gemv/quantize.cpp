@@ -97,8 +97,9 @@ void nest_scales(weight_arrays<host_array>& arrays) {
 }
 
 span<const float> code_of(const weights_4bit& weights) {
-  return weights.type == quant_type::custom ? weights.code
-                                            : span<const float>(detail::built_in_code(weights.type));
+  return weights.type == quant_type::custom
+             ? weights.code
+             : span<const float>(detail::built_in_code(weights.type));
 }
 
 /// Element i of the flattened matrix is in byte i / 2, an even one in the high nibble.

@@ -4,14 +4,19 @@ set(scenarios_HIP amd)
 set(scenarios_CUDA nvidia)
 
 set(gpu_objects "")
-if(WARPSAFE_BUILD_KERNELS AND warpsafe_backend STREQUAL "HIP" AND CMAKE_BUILD_TYPE STREQUAL "Release")
+if(
+  WARPSAFE_BUILD_KERNELS
+  AND warpsafe_backend STREQUAL "HIP"
+  AND CMAKE_BUILD_TYPE STREQUAL "Release"
+)
   list(APPEND scenarios_HIP amd_code)
   set(gpu_objects "$<TARGET_OBJECTS:warpsafe_kernels_warpsafe_1>")
 endif()
 
 file(
   GENERATE OUTPUT "settings-$<CONFIG>.cmake"
-  CONTENT "
+  CONTENT
+    "
 set(source_dir [[${PROJECT_SOURCE_DIR}]])
 set(outer_build_dir [[${CMAKE_BINARY_DIR}]])
 set(backend ${warpsafe_backend})
@@ -33,10 +38,14 @@ foreach(scenario IN ITEMS consumers guards ${scenarios_${warpsafe_backend}})
   foreach(test IN LISTS tests)
     add_test(
       NAME ${scenario}.${test}
-      COMMAND "${CMAKE_COMMAND}" -Dscenario=${scenario} -Dtest=${test}
-              "-Dsettings=${CMAKE_CURRENT_BINARY_DIR}/settings-$<CONFIG>.cmake"
-              -P "${CMAKE_CURRENT_SOURCE_DIR}/harness.cmake"
+      COMMAND
+        "${CMAKE_COMMAND}" -Dscenario=${scenario} -Dtest=${test}
+        "-Dsettings=${CMAKE_CURRENT_BINARY_DIR}/settings-$<CONFIG>.cmake" -P
+        "${CMAKE_CURRENT_SOURCE_DIR}/harness.cmake"
     )
-    set_tests_properties(${scenario}.${test} PROPERTIES LABELS build SKIP_REGULAR_EXPRESSION "SKIPPED: ")
+    set_tests_properties(
+      ${scenario}.${test}
+      PROPERTIES LABELS build SKIP_REGULAR_EXPRESSION "SKIPPED: "
+    )
   endforeach()
 endforeach()

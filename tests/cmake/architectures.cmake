@@ -22,7 +22,11 @@ function(test_amd_spellings)
 endfunction()
 
 function(test_nvidia_spellings)
-  foreach(text IN ITEMS 90 sm_90 SM90 9.0+PTX "90-real,90-virtual")
+  foreach(
+    text
+    IN
+    ITEMS 90 sm_90 SM90 9.0+PTX "90-real,90-virtual"
+  )
     expect_parsed("${text}" "CUDA sm_90=machine+ptx")
   endforeach()
   expect_parsed("9.0 90-real" "CUDA sm_90=machine")

@@ -47,7 +47,10 @@ function(test_device_sources_get_the_targets_settings)
     bool go() { return warp::launch(body{}, warp::blocks(0), nullptr).ok(); }"
   )
   write_file(template.hip "int generated() { return 7; }")
-  write_file(main.cpp "bool go(); int generated(); int main() { return go() ? generated() - 7 : 1; }")
+  write_file(
+    main.cpp
+    "bool go(); int generated(); int main() { return go() ? generated() - 7 : 1; }"
+  )
   write_project(
     [[
     function(add_gpu_library name)

@@ -10,9 +10,16 @@ file(REMOVE_RECURSE "${project_dir}")
 file(MAKE_DIRECTORY "${project_dir}")
 
 foreach(
-  variable IN ITEMS
-  WARPSAFE_ARCHITECTURES GPU_TARGETS AMDGPU_TARGETS PYTORCH_ROCM_ARCH TORCH_CUDA_ARCH_LIST
-  WARPSAFE_SIM_DEVICES CMAKE_BUILD_TYPE
+  variable
+  IN
+  ITEMS
+    WARPSAFE_ARCHITECTURES
+    GPU_TARGETS
+    AMDGPU_TARGETS
+    PYTORCH_ROCM_ARCH
+    TORCH_CUDA_ARCH_LIST
+    WARPSAFE_SIM_DEVICES
+    CMAKE_BUILD_TYPE
 )
   unset(ENV{${variable}})
 endforeach()
@@ -45,7 +52,10 @@ endfunction()
 function(run)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "")
   execute_process(
-    COMMAND ${arg_UNPARSED_ARGUMENTS} RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output
+    COMMAND ${arg_UNPARSED_ARGUMENTS}
+    RESULT_VARIABLE status
+    OUTPUT_VARIABLE output
+    ERROR_VARIABLE output
   )
   return(PROPAGATE status output)
 endfunction()
@@ -57,11 +67,14 @@ function(configure targets)
     write_project("")
   endif()
   execute_process(
-    COMMAND "${CMAKE_COMMAND}" -S "${project_dir}" -B "${build_dir}" -G "${generator}" -Werror=dev
-            --no-warn-unused-cli "-DCMAKE_CXX_COMPILER=${cxx_compiler}"
-            "-DCMAKE_${language}_COMPILER=${device_compiler}" "-DWARPSAFE_ARCHITECTURES=${targets}"
-            -DWARPSAFE_PROBE=COMPILE -DWARPSAFE_BUILD_KERNELS=OFF ${arg_UNPARSED_ARGUMENTS}
-    RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output
+    COMMAND
+      "${CMAKE_COMMAND}" -S "${project_dir}" -B "${build_dir}" -G "${generator}" -Werror=dev
+      --no-warn-unused-cli "-DCMAKE_CXX_COMPILER=${cxx_compiler}"
+      "-DCMAKE_${language}_COMPILER=${device_compiler}" "-DWARPSAFE_ARCHITECTURES=${targets}"
+      -DWARPSAFE_PROBE=COMPILE -DWARPSAFE_BUILD_KERNELS=OFF ${arg_UNPARSED_ARGUMENTS}
+    RESULT_VARIABLE status
+    OUTPUT_VARIABLE output
+    ERROR_VARIABLE output
   )
   return(PROPAGATE status output)
 endfunction()

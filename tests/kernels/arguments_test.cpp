@@ -19,7 +19,9 @@ struct bitmask_call {
   matrix<const std::uint32_t> mask{words.data(), 2, 2};
   bitmask_options options;
 
-  [[nodiscard]] status run() const { return apply_token_bitmask(type, logits, mask, options, nullptr); }
+  [[nodiscard]] status run() const {
+    return apply_token_bitmask(type, logits, mask, options, nullptr);
+  }
 };
 
 struct gemv_call {
@@ -80,7 +82,8 @@ TEST(Arguments, BitmaskNamesTheBadOne) {
       {"indices is null", [](auto& c) { c.options.indices.emplace(nullptr, 1); }},
       {"indices.size is -1", [](auto& c) { c.options.indices.emplace(c.list.data(), -1); }},
       {"both set", [](auto& c) { c.options.indices = c.options.row_map = c.list; }},
-      {"row_map.size is 1; expected 2", [](auto& c) { c.options.row_map.emplace(c.list.data(), 1); }},
+      {"row_map.size is 1; expected 2",
+       [](auto& c) { c.options.row_map.emplace(c.list.data(), 1); }},
       {"token_mask.size is 1", [](auto& c) { c.options.token_mask.emplace(c.list.data(), 1); }},
       {"d2t.size is 2; expected 64", [](auto& c) { c.options.d2t = c.list; }},
   });
@@ -125,15 +128,19 @@ TEST(Arguments, GemvNamesTheBadOne) {
       {"weights.packed.size is 127; expected 128", [](auto& c) { c.weights.packed.size = 127; }},
       {"weights.absmax is null", [](auto& c) { c.weights.absmax.data = nullptr; }},
       {"weights.absmax.size is 4; expected 8", [](auto& c) { c.weights.blocksize = 32; }},
-      {"weights.absmax_offset is null", [](auto& c) { c.nest(), c.weights.absmax_offset = nullptr; }},
+      {"weights.absmax_offset is null",
+       [](auto& c) { c.nest(), c.weights.absmax_offset = nullptr; }},
       {"weights.absmax_8bit.size is 0", [](auto& c) { c.nest(), c.weights.absmax_8bit = {}; }},
-      {"weights.absmax_code.size is 16", [](auto& c) { c.nest(), c.weights.absmax_code.size = 16; }},
-      {"weights.absmax.size is 4; expected 1", [](auto& c) { c.nest(), c.weights.absmax.size = 4; }},
+      {"weights.absmax_code.size is 16",
+       [](auto& c) { c.nest(), c.weights.absmax_code.size = 16; }},
+      {"weights.absmax.size is 4; expected 1",
+       [](auto& c) { c.nest(), c.weights.absmax.size = 4; }},
   });
 }
 
 TEST(Arguments, ZeroRowsSucceedWithoutALaunch) {
-  EXPECT_TRUE(apply_token_bitmask(dtype::bf16, {nullptr, 0, 64}, {nullptr, 0, 2}, {}, nullptr).ok());
+  EXPECT_TRUE(
+      apply_token_bitmask(dtype::bf16, {nullptr, 0, 64}, {nullptr, 0, 2}, {}, nullptr).ok());
   gemv_call call;
   call.x = {nullptr, 0, 64};
   call.y = {nullptr, 0, 4};

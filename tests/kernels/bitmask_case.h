@@ -46,7 +46,8 @@ struct bitmask_case {
     mask_words = words;
     mask_stride = stride.value_or(words);
     random_source random(static_cast<std::uint32_t>(row_count * 131 + words));
-    mask = random.integers<std::uint32_t>(row_count == 0 ? 0 : (row_count - 1) * mask_stride + words);
+    mask =
+        random.integers<std::uint32_t>(row_count == 0 ? 0 : (row_count - 1) * mask_stride + words);
     if (allowed == 0.5) {
       return;
     }
@@ -81,10 +82,12 @@ struct bitmask_case {
   std::int64_t apply_reference(std::vector<Bits>& logits) const {
     const int_list& listed = indices ? indices : row_map;
     std::int64_t count = 0;
-    for (std::int64_t job = 0; job < (listed ? static_cast<std::int64_t>(listed->size()) : rows); ++job) {
+    for (std::int64_t job = 0; job < (listed ? static_cast<std::int64_t>(listed->size()) : rows);
+         ++job) {
       const std::int64_t row = listed ? (*listed)[job] : job;
       const std::int64_t mask_row = row_map ? job : row;
-      if (row < 0 || row >= rows || mask_row >= mask_rows || (token_mask && (*token_mask)[row] == 0)) {
+      if (row < 0 || row >= rows || mask_row >= mask_rows ||
+          (token_mask && (*token_mask)[row] == 0)) {
         continue;
       }
       for (std::int64_t column = 0; column < columns; ++column) {
@@ -100,8 +103,9 @@ struct bitmask_case {
   template <class Bits>
   status call(Bits* logits, const std::uint32_t* words, const bitmask_options& options) const {
     if (!through_pointers) {
-      WARPSAFE_TRY(apply_token_bitmask(type, {logits + start_of(0), rows, columns, columns + row_gap},
-                                       {words, mask_rows, mask_words, mask_stride}, options, nullptr));
+      WARPSAFE_TRY(
+          apply_token_bitmask(type, {logits + start_of(0), rows, columns, columns + row_gap},
+                              {words, mask_rows, mask_words, mask_stride}, options, nullptr));
       return synchronize(nullptr);
     }
     // In reverse, which no stride can express.
@@ -114,7 +118,8 @@ struct bitmask_case {
     device_array<void*> device_rows(row_pointers);
     device_array<const std::uint32_t*> device_masks(mask_pointers);
     WARPSAFE_TRY(apply_token_bitmask(
-        type, {device_rows.data(), device_masks.data(), rows, columns, mask_words}, options, nullptr));
+        type, {device_rows.data(), device_masks.data(), rows, columns, mask_words}, options,
+        nullptr));
     return synchronize(nullptr);
   }
 
@@ -138,8 +143,9 @@ struct bitmask_case {
     const std::int64_t count = apply_reference(expected);
     const std::vector<Bits> found = logits.read();
     const auto wrong = std::mismatch(found.begin(), found.end(), expected.begin()).first;
-    EXPECT_TRUE(wrong == found.end()) << "first wrong element: " << wrong - found.begin() - start_of(0)
-                                      << " from the view's start";
+    EXPECT_TRUE(wrong == found.end())
+        << "first wrong element: " << wrong - found.begin() - start_of(0)
+        << " from the view's start";
     return count;
   }
 };

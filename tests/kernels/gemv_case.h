@@ -1,4 +1,5 @@
-// One GEMV on raw arrays, run on the device and in fp64. It shares no code or table with the library.
+// One GEMV on raw arrays, run on the device and in fp64. It shares no code or table with the
+// library.
 #pragma once
 
 #include <warp/gemv_4bit.h>
@@ -49,7 +50,8 @@ struct gemv_case {
     random_source random(static_cast<std::uint32_t>(n * 8191 + k));
     const std::int64_t blocks = (n * k + format.blocksize - 1) / format.blocksize;
     packed = random.integers<std::uint8_t>((n * k + 1) / 2);
-    code = format.type == quant_type::custom ? random.reals(16, -2, 2) : published_code(format.type);
+    code =
+        format.type == quant_type::custom ? random.reals(16, -2, 2) : published_code(format.type);
     absmax = random.reals(format.nested ? (blocks + 255) / 256 : blocks, 0.05F, 1);
     if (format.nested) {
       absmax_8bit = random.integers<std::uint8_t>(blocks);
@@ -113,16 +115,17 @@ struct gemv_case {
   [[nodiscard]] std::vector<T> call(const std::vector<T>& poisoned) const {
     device_array<std::uint8_t> device_packed(packed, packed_offset);
     device_array<std::uint8_t> device_8bit(absmax_8bit);
-    device_array<float> device_code(format.type == quant_type::custom ? code : std::vector<float>());
+    device_array<float> device_code(format.type == quant_type::custom ? code
+                                                                      : std::vector<float>());
     device_array<float> device_absmax(absmax);
     device_array<float> device_absmax_code(absmax_code);
     device_array<float> device_offset(absmax_offset);
     device_array<T> device_x(laid_out<T>(x, inputs, x_gap), x_offset);
     device_array<T> device_bias(laid_out<T>(bias, outputs, 0));
     device_array<T> y(poisoned);
-    const weights_4bit weights{outputs,       inputs,      format.blocksize, format.type,
-                               device_packed, device_code, device_absmax,    device_8bit,
-                               device_absmax_code, device_offset.data()};
+    const weights_4bit weights{
+        outputs,     inputs,        format.blocksize, format.type,        device_packed,
+        device_code, device_absmax, device_8bit,      device_absmax_code, device_offset.data()};
     must(gemv_4bit(type, {device_x.data(), rows, inputs, inputs + x_gap}, weights, device_bias,
                    {y.data() + guard, rows, outputs, outputs + y_gap}, nullptr));
     return y.read();
@@ -151,7 +154,8 @@ struct gemv_case {
         }
         // One rounding to T, plus a few fp32 roundings of the terms: 16-bit sums would fail this.
         const double tolerance = rounding * std::abs(exact) + 0x1p-21 * magnitude + 0x1p-25;
-        const auto found = static_cast<float>(std::exchange(y[guard + m * (outputs + y_gap) + n], poison));
+        const auto found =
+            static_cast<float>(std::exchange(y[guard + m * (outputs + y_gap) + n], poison));
         result[m * outputs + n] = found;
         if (!(std::abs(found - exact) <= tolerance) && ++wrong <= 3) {
           ADD_FAILURE() << "y[" << m << "][" << n << "] is " << found << ", expected " << exact;

@@ -68,7 +68,8 @@ TEST_P(Large, BitmaskOfMoreThanTwoToThe31Logits) {
 
 TEST_P(Large, GemvOfMoreThanTwoToThe31Weights) {
   SKIP_UNDER_ASAN();
-  // The matrix repeats a checked one. Its height is prime, so a wrapped offset lands on another row.
+  // The matrix repeats a checked one. Its height is prime, so a wrapped offset lands on another
+  // row.
   constexpr std::int64_t inputs = 8192;
   constexpr std::int64_t period = 257;
   constexpr std::int64_t repeats = (std::int64_t{1} << 31) / (period * inputs) + 2;

@@ -79,7 +79,8 @@ TEST(Quantize, NestsScalesOnTheDynamicMap) {
   ASSERT_EQ(nested.view().absmax.size, 3);
 
   // The map's widest half-step is 0.00703, of a distance from the mean that is below 1 here.
-  const std::vector<float> plain = dequantized(quantized(dense, 300, {quant_type::nf4, 32, false, {}}).view());
+  const std::vector<float> plain =
+      dequantized(quantized(dense, 300, {quant_type::nf4, 32, false, {}}).view());
   const std::vector<float> restored = dequantized(nested.view());
   for (std::size_t i = 0; i < dense.size(); ++i) {
     ASSERT_NEAR(restored[i], plain[i], 0.0071) << "element " << i;
@@ -89,9 +90,16 @@ TEST(Quantize, NestsScalesOnTheDynamicMap) {
 TEST(Quantize, DequantizesAsTheReferenceDoes) {
   for (const quant_type type : {quant_type::nf4, quant_type::fp4}) {
     const gemv_case raw(dtype::fp32, 1, 301, 77, {type, 32, true});
-    const std::vector<float> dense =
-        dequantized({301, 77, 32, type, raw.packed, {}, raw.absmax, raw.absmax_8bit, raw.absmax_code,
-                     raw.absmax_offset.data()});
+    const std::vector<float> dense = dequantized({301,
+                                                  77,
+                                                  32,
+                                                  type,
+                                                  raw.packed,
+                                                  {},
+                                                  raw.absmax,
+                                                  raw.absmax_8bit,
+                                                  raw.absmax_code,
+                                                  raw.absmax_offset.data()});
     for (std::size_t i = 0; i < dense.size(); ++i) {
       ASSERT_FLOAT_EQ(dense[i], static_cast<float>(raw.weight(static_cast<std::int64_t>(i))));
     }
@@ -103,8 +111,10 @@ TEST(Quantize, RefusesBadInputAndKeepsTheOldResult) {
   owned_weights_4bit result = quantized(dense, 2, {});
   const matrix<const float> view(dense.data(), 4, 32);
   const std::vector<float> wide(16, 2);
-  EXPECT_TRUE(refuses(quantize_4bit(view, {quant_type::nf4, 48, false, {}}, result), "blocksize is 48"));
-  EXPECT_TRUE(refuses(quantize_4bit(view, {quant_type::custom, 64, false, wide}, result), "code has"));
+  EXPECT_TRUE(
+      refuses(quantize_4bit(view, {quant_type::nf4, 48, false, {}}, result), "blocksize is 48"));
+  EXPECT_TRUE(
+      refuses(quantize_4bit(view, {quant_type::custom, 64, false, wide}, result), "code has"));
   EXPECT_TRUE(refuses(quantize_4bit({nullptr, 1, 1}, {}, result), "weights is null"));
   EXPECT_TRUE(refuses(dequantize_4bit(result.view(), {dense.data(), 4, 32}), "result.rows is 4"));
   dense[70] = NAN;

@@ -105,7 +105,8 @@ TEST_P(Launch, RefusesWorkBeyondTheLimits) {
 // ctest gives each test a process of its own, so this is the first launch and the first query.
 TEST_P(Launch, FirstLaunchCanBeCaptured) {
   device_array<int> shape(untouched());
-  graph captured([&](stream_t stream) { return launch(report_shape{shape.data()}, waves(8), stream); });
+  graph captured(
+      [&](stream_t stream) { return launch(report_shape{shape.data()}, waves(8), stream); });
   EXPECT_EQ(shape.read(), untouched());
   captured.replay();
   EXPECT_EQ(shape.read(), shape_of(waves(8)));
@@ -153,7 +154,8 @@ TEST(Devices, RefusesAnotherDevicesStream) {
   must(set_device(devices[0].ordinal));
   const side_stream foreign;
   must(set_device(devices[1].ordinal));
-  EXPECT_TRUE(refuses(launch(report_shape{nullptr}, waves(1), foreign), "stream belongs to device"));
+  EXPECT_TRUE(
+      refuses(launch(report_shape{nullptr}, waves(1), foreign), "stream belongs to device"));
 }
 
 TEST(Devices, NamesAnUncoveredDeviceAndWhatToAdd) {

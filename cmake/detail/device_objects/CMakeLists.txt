@@ -23,6 +23,9 @@ if(owner_type STREQUAL "INTERFACE_LIBRARY")
   set(prefix INTERFACE_)
 endif()
 foreach(property IN ITEMS COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES)
-  set_property(TARGET ${objects} PROPERTY ${property} "$<TARGET_PROPERTY:${owner},${prefix}${property}>")
+  set_property(
+    TARGET ${objects}
+    PROPERTY ${property} "$<TARGET_PROPERTY:${owner},${prefix}${property}>"
+  )
 endforeach()
 target_compile_options(${objects} PRIVATE ${target_flags} "SHELL:-include warp/guard.h")

@@ -16,8 +16,9 @@ template <class Body, int Lanes, class = void>
 constexpr std::size_t shared_bytes = 0;
 
 template <class Body, int Lanes>
-constexpr std::size_t shared_bytes<Body, Lanes, std::void_t<typename Body::template shared<Lanes>>> =
-    sizeof(typename Body::template shared<Lanes>);
+constexpr std::size_t
+    shared_bytes<Body, Lanes, std::void_t<typename Body::template shared<Lanes>>> =
+        sizeof(typename Body::template shared<Lanes>);
 
 inline namespace WARPSAFE_DETAIL_TABLE {
 
@@ -47,17 +48,18 @@ constexpr int checked_threads =
 /// Every pass has an entry for each of the build's widths, so host and device agree on the kernels'
 /// names. Only the entry of the pass's own width holds the body.
 template <int Lanes, class Body>
-__global__ void __launch_bounds__((checked_threads<Body, Lanes>)) entry([[maybe_unused]] Body body) {
+__global__ void __launch_bounds__((checked_threads<Body, Lanes>))
+    entry([[maybe_unused]] Body body) {
   if constexpr (!pass_has_width<Lanes>) {
     trap();
   } else if constexpr (shared_bytes<Body, Lanes> == 0) {
     body(wave_maker::make<Lanes>());
   } else {
     using storage = typename Body::template shared<Lanes>;
-    static_assert(std::is_trivially_default_constructible_v<storage> &&
-                      alignof(storage) <= alignof(packet),
-                  "warpsafe: shared<Lanes> is raw memory, aligned to 16 bytes; give it no "
-                  "initialiser, constructor or stricter alignment");
+    static_assert(
+        std::is_trivially_default_constructible_v<storage> && alignof(storage) <= alignof(packet),
+        "warpsafe: shared<Lanes> is raw memory, aligned to 16 bytes; give it no "
+        "initialiser, constructor or stricter alignment");
     body(wave_maker::make<Lanes>(), *static_cast<storage*>(dynamic_shared_memory()));
   }
 }

@@ -14,7 +14,8 @@ struct call_site {
   const char* file;
   int line;
 
-  static constexpr call_site here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+  static constexpr call_site here(const char* file = __builtin_FILE(),
+                                  int line = __builtin_LINE()) {
     return {file, line};
   }
 };

@@ -31,8 +31,9 @@ __device__ inline std::uint32_t extract_byte(std::uint32_t word, int index) {
 __device__ inline packet load_once(const packet* address) {
   packet result;
   asm volatile("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(result.words[0]), "=r"(result.words[1]), "=r"(result.words[2]), "=r"(result.words[3])
-      : "l"(address));
+               : "=r"(result.words[0]), "=r"(result.words[1]), "=r"(result.words[2]),
+                 "=r"(result.words[3])
+               : "l"(address));
   return result;
 }
 
