@@ -12,8 +12,10 @@ include(cmake/detail/select_architectures.cmake)
 include(cmake/detail/generate.cmake)
 include(cmake/detail/probe.cmake)
 include(cmake/detail/report.cmake)
-include(cmake/warpsafe_add_sources.cmake)
-include(cmake/warpsafe_check_width.cmake)
+file(GLOB warpsafe_commands CONFIGURE_DEPENDS cmake/warpsafe_*.cmake)
+foreach(command IN LISTS warpsafe_commands)
+  include("${command}")
+endforeach()
 
 set(warpsafe_generated_dir "${PROJECT_BINARY_DIR}/include")
 

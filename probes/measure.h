@@ -4,6 +4,7 @@
 #include <warp/buffer.h>
 #include <warp/detail/describe_device.h>
 #include <warp/detail/intrinsics.h>
+#include <warp/detail/launch_kernel.h>
 
 #include <cstdint>
 #include <vector>

@@ -9,24 +9,15 @@ set(INSTALL_GTEST OFF)
 FetchContent_MakeAvailable(GTest)
 include(GoogleTest)
 
-add_executable(warpsafe_tests warp/coverage_test.cpp warp/dtype_test.cpp)
-warpsafe_add_sources(warpsafe_tests warp/launch_test.hip warp/wave_test.hip)
+add_executable(warpsafe_tests)
 target_include_directories(warpsafe_tests PRIVATE . ../probes)
 target_link_libraries(warpsafe_tests PRIVATE GTest::gtest_main)
+add_subdirectory(warp)
 if(warpsafe_backend STREQUAL "SIM")
-  warpsafe_add_sources(warpsafe_tests warp/simulator_test.hip)
+  add_subdirectory(sim)
 endif()
 if(WARPSAFE_BUILD_KERNELS)
-  target_sources(
-    warpsafe_tests
-    PRIVATE
-      kernels/arguments_test.cpp
-      kernels/bitmask_test.cpp
-      kernels/gemv_test.cpp
-      kernels/large_test.cpp
-      kernels/quantize_test.cpp
-  )
-  target_link_libraries(warpsafe_tests PRIVATE warpsafe::kernels)
+  add_subdirectory(kernels)
 endif()
 set_property(TARGET warpsafe_tests PROPERTY CROSSCOMPILING_EMULATOR ${warpsafe_launcher})
 gtest_discover_tests(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <warp/detail/entry.h>
+#include <warp/detail/launch_kernel.h>
 #include <warp/device.h>
 
 #include <algorithm>

@@ -2,11 +2,10 @@
 // time. It is loaded, then consumed a word of 8 weights at a time.
 #pragma once
 
-#include <warp/detail/intrinsics.h>
-
 #include <cstdint>
 
 #include "gemv/problem.h"
+#include "instructions.h"
 
 namespace warp::detail {
 

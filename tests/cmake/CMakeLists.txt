@@ -1,16 +1,11 @@
-# Each function test_<name> in a scenario file is one test. harness.cmake runs it.
-set(scenarios_SIM architectures probes records)
-set(scenarios_HIP amd)
-set(scenarios_CUDA nvidia)
+# Each function test_<name> in a scenario file is one test. harness.cmake runs it. The files in
+# every/ apply to all back ends, and those in cuda/, hip/ and sim/ to one.
+string(TOLOWER ${warpsafe_backend} folder)
+file(GLOB scenario_files CONFIGURE_DEPENDS every/*.cmake ${folder}/*.cmake)
 
 set(gpu_objects "")
-if(
-  WARPSAFE_BUILD_KERNELS
-  AND warpsafe_backend STREQUAL "HIP"
-  AND CMAKE_BUILD_TYPE STREQUAL "Release"
-)
-  list(APPEND scenarios_HIP amd_code)
-  set(gpu_objects "$<TARGET_OBJECTS:warpsafe_kernels_warpsafe_1>")
+if(WARPSAFE_BUILD_KERNELS)
+  set(gpu_objects "$<$<CONFIG:Release>:$<TARGET_OBJECTS:warpsafe_kernels_warpsafe_1>>")
 endif()
 
 file(
@@ -31,15 +26,16 @@ set(gpu_objects [[${gpu_objects}]])
 "
 )
 
-foreach(scenario IN ITEMS consumers guards ${scenarios_${warpsafe_backend}})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scenario}.cmake)
-  file(STRINGS ${scenario}.cmake tests REGEX "^function\\(test_")
+foreach(file IN LISTS scenario_files)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  cmake_path(GET file STEM scenario)
+  file(STRINGS "${file}" tests REGEX "^function\\(test_")
   list(TRANSFORM tests REPLACE "^function\\(test_(.*)\\)$" "\\1")
   foreach(test IN LISTS tests)
     add_test(
       NAME ${scenario}.${test}
       COMMAND
-        "${CMAKE_COMMAND}" -Dscenario=${scenario} -Dtest=${test}
+        "${CMAKE_COMMAND}" "-Dscenario_file=${file}" -Dtest=${test}
         "-Dsettings=${CMAKE_CURRENT_BINARY_DIR}/settings-$<CONFIG>.cmake" -P
         "${CMAKE_CURRENT_SOURCE_DIR}/harness.cmake"
     )

@@ -2,6 +2,7 @@
 # A step leaves `status` and `output` for expect_success and expect_failure, which check both.
 cmake_minimum_required(VERSION 3.25)
 include("${settings}")
+cmake_path(GET scenario_file STEM scenario)
 
 set(project_dir "${CMAKE_CURRENT_BINARY_DIR}/with spaces/${scenario}.${test}")
 set(build_dir "${project_dir}/build")
@@ -150,6 +151,6 @@ function(edit_header pattern replacement)
   file(WRITE "${header}" "${text}")
 endfunction()
 
-include("${CMAKE_CURRENT_LIST_DIR}/${scenario}.cmake")
+include("${scenario_file}")
 cmake_language(CALL test_${test})
 file(REMOVE_RECURSE "${project_dir}")

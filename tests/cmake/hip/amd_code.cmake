@@ -10,6 +10,10 @@ endfunction()
 
 # Calls `check` with each target's code object from each kernel source, and that target's width.
 function(for_each_code_object check)
+  if(NOT gpu_objects)
+    message(STATUS "SKIPPED: needs a Release build of the kernels")
+    return()
+  endif()
   file(READ "${outer_build_dir}/warpsafe-targets.json" record)
   set(index 0)
   foreach(name IN LISTS architectures)

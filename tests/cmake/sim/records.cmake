@@ -19,7 +19,7 @@ function(test_a_measurement_travels)
 endfunction()
 
 function(test_a_stored_record_of_format_1_opens)
-  configure(sim64 "-DWARPSAFE_PROBE_RECORDS=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/records/format-1.json")
+  configure(sim64 "-DWARPSAFE_PROBE_RECORDS=${source_dir}/tests/cmake/records/format-1.json")
   expect_success("sim64 +64 +1024 +65536 B +recorded")
 endfunction()
 

@@ -1,0 +1,37 @@
+// Single instructions that the portable kernels ask for by name.
+#pragma once
+
+#include <warp/detail/intrinsics.h>
+
+#include <cstdint>
+
+namespace warp::detail {
+
+#ifdef WARPSAFE_BACKEND_CUDA
+
+__device__ inline std::uint32_t extract_byte(std::uint32_t word, int index) {
+  return __byte_perm(word, 0, 0x4440 + index);  // Selector 4 is a zero byte.
+}
+
+/// Reads data that no thread writes or reads again, without displacing the L1 cache's contents.
+__device__ inline packet load_once(const packet* address) {
+  packet result;
+  asm volatile("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(result.words[0]), "=r"(result.words[1]), "=r"(result.words[2]),
+                 "=r"(result.words[3])
+               : "l"(address));
+  return result;
+}
+
+#else
+
+__device__ inline std::uint32_t extract_byte(std::uint32_t word, int index) {
+  return word >> 8 * index & 0xffU;
+}
+
+/// Reads data that no thread writes or reads again.
+__device__ inline packet load_once(const packet* address) { return *address; }
+
+#endif
+
+}  // namespace warp::detail

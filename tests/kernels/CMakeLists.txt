@@ -1,0 +1,5 @@
+target_sources(
+  warpsafe_tests
+  PRIVATE arguments_test.cpp bitmask_test.cpp gemv_test.cpp large_test.cpp quantize_test.cpp
+)
+target_link_libraries(warpsafe_tests PRIVATE warpsafe::kernels)

@@ -1,0 +1,1 @@
+warpsafe_add_sources(warpsafe_tests simulator_test.hip)
