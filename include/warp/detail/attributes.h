@@ -4,10 +4,12 @@
 
 #if defined(__CUDACC__) || defined(__HIP__)
 #define WARPSAFE_DETAIL_HOST_DEVICE __attribute__((host)) __attribute__((device))
+#define WARPSAFE_DETAIL_DEVICE __attribute__((device))
 #define WARPSAFE_DETAIL_UNROLL _Pragma("unroll")
 #define WARPSAFE_DETAIL_UNROLL_BY(count) _Pragma(WARPSAFE_DETAIL_QUOTE(unroll count))
 #else
 #define WARPSAFE_DETAIL_HOST_DEVICE
+#define WARPSAFE_DETAIL_DEVICE
 #define WARPSAFE_DETAIL_UNROLL
 #define WARPSAFE_DETAIL_UNROLL_BY(count)
 #endif
@@ -26,5 +28,8 @@ template <class Integer>
 WARPSAFE_DETAIL_HOST_DEVICE constexpr Integer divide_up(Integer count, Integer divisor) {
   return count / divisor + (count % divisor != 0 ? 1 : 0);
 }
+
+template <int Count>
+constexpr bool is_power_of_two = Count > 0 && (Count & (Count - 1)) == 0;
 
 }  // namespace warp::detail

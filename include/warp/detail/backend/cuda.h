@@ -4,21 +4,46 @@
 #include <warp/detail/packet.h>
 
 #include <cstdint>
+#include <limits>
 
 namespace warp::detail {
 
 constexpr unsigned every_lane = 0xffffffffU;
+constexpr int mask_bits = std::numeric_limits<unsigned>::digits;
 
-__device__ inline std::uint64_t ballot(bool predicate) {
-  return __ballot_sync(every_lane, predicate);
+/// The lanes that an intrinsic waits for: the `Together` neighbours that include this one.
+template <int Together>
+__device__ unsigned members() {
+  if constexpr (Together >= mask_bits) {
+    return every_lane;
+  } else {
+    return ((1U << Together) - 1) << (threadIdx.x & (mask_bits - Together));
+  }
 }
 
-__device__ inline std::uint32_t shuffle(std::uint32_t word, int source, int lanes) {
-  return __shfl_sync(every_lane, word, source, lanes);
+template <int Together = mask_bits>
+__device__ std::uint64_t ballot(bool predicate) {
+  return __ballot_sync(members<Together>(), predicate);
 }
 
-__device__ inline std::uint32_t shuffle_xor(std::uint32_t word, int lane_bits, int lanes) {
-  return __shfl_xor_sync(every_lane, word, lane_bits, lanes);
+template <int Together = mask_bits>
+__device__ std::uint32_t shuffle(std::uint32_t word, int source, int lanes) {
+  return __shfl_sync(members<Together>(), word, source, lanes);
+}
+
+template <int Together = mask_bits>
+__device__ std::uint32_t shuffle_xor(std::uint32_t word, int lane_bits, int lanes) {
+  return __shfl_xor_sync(members<Together>(), word, lane_bits, lanes);
+}
+
+template <int Together>
+__device__ std::uint32_t shuffle_up(std::uint32_t word, int distance, int lanes) {
+  return __shfl_up_sync(members<Together>(), word, distance, lanes);
+}
+
+template <int Together>
+__device__ std::uint32_t shuffle_down(std::uint32_t word, int distance, int lanes) {
+  return __shfl_down_sync(members<Together>(), word, distance, lanes);
 }
 
 __device__ inline void* dynamic_shared_memory() {

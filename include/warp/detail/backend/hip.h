@@ -8,14 +8,33 @@
 
 namespace warp::detail {
 
-__device__ inline std::uint64_t ballot(bool predicate) { return __ballot(predicate ? 1 : 0); }
+// AMD's lanes run in lockstep, so these need not be told how many arrive together.
 
-__device__ inline std::uint32_t shuffle(std::uint32_t word, int source, int lanes) {
+template <int /*Together*/ = 0>
+__device__ std::uint64_t ballot(bool predicate) {
+  return __ballot(predicate ? 1 : 0);
+}
+
+template <int /*Together*/ = 0>
+__device__ std::uint32_t shuffle(std::uint32_t word, int source, int lanes) {
   return __shfl(word, source, lanes);
 }
 
-__device__ inline std::uint32_t shuffle_xor(std::uint32_t word, int lane_bits, int lanes) {
+template <int /*Together*/ = 0>
+__device__ std::uint32_t shuffle_xor(std::uint32_t word, int lane_bits, int lanes) {
   return __shfl_xor(word, lane_bits, lanes);
+}
+
+template <int /*Together*/>
+__device__ std::uint32_t shuffle_up(std::uint32_t word, int distance, int lanes) {
+  const auto own = static_cast<int>(threadIdx.x % lanes);
+  return __shfl(word, own >= distance ? own - distance : own, lanes);
+}
+
+template <int /*Together*/>
+__device__ std::uint32_t shuffle_down(std::uint32_t word, int distance, int lanes) {
+  const auto own = static_cast<int>(threadIdx.x % lanes);
+  return __shfl(word, own + distance < lanes ? own + distance : own, lanes);
 }
 
 __device__ inline void* dynamic_shared_memory() {

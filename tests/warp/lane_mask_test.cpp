@@ -1,0 +1,57 @@
+#include <gtest/gtest.h>
+#include <warp/lane_mask.h>
+
+#include <cstdint>
+#include <type_traits>
+#include <vector>
+
+namespace warp::test {
+namespace {
+
+static_assert(!std::is_convertible_v<lane_mask<64>, std::uint64_t>);
+static_assert(!std::is_constructible_v<lane_mask<64>, unsigned>);
+static_assert(!std::is_constructible_v<lane_mask<32>, lane_mask<64>>);
+
+using mask = lane_mask<64>;
+
+TEST(LaneMask, HoldsLanesAbove31) {
+  EXPECT_EQ(std::uint64_t{mask::only(63)}, std::uint64_t{1} << 63);
+  EXPECT_EQ(mask::below(40).count(), 40);
+  EXPECT_EQ(mask::below(64), mask::all());
+  EXPECT_TRUE(mask::below(0).empty());
+  EXPECT_EQ(mask::above(62), mask::only(63));
+  EXPECT_TRUE(mask::above(63).empty());
+  EXPECT_TRUE((mask::only(1) | mask::only(33)).contains(33));
+  EXPECT_FALSE((~mask::only(33) & mask::all()).contains(33));
+}
+
+TEST(LaneMask, HasNoLanesBeyondItsWidth) {
+  EXPECT_EQ(std::uint64_t{~lane_mask<32>()}, 0xffffffffU);
+  EXPECT_EQ(lane_mask<32>::below(32).count(), 32);
+  EXPECT_EQ(std::uint8_t{lane_mask<4>::above(0)}, 0b1110);
+  EXPECT_EQ(lane_mask<8>::from_bits(0xf03U), lane_mask<8>::below(2));
+}
+
+TEST(LaneMask, CombinesInPlace) {
+  mask lanes = mask::below(34);
+  lanes &= mask::above(31);
+  lanes |= mask::only(0);
+  lanes ^= mask::only(32) | mask::only(63);
+  EXPECT_EQ(std::uint64_t{lanes}, 0x8000000200000001U);
+}
+
+TEST(LaneMask, ListsItsLanesInOrder) {
+  const mask lanes = mask::from_bits(std::uint64_t{0x8000000100000020});
+  std::vector<int> listed;
+  for (const int lane : lanes) {
+    listed.push_back(lane);
+  }
+  EXPECT_EQ(listed, (std::vector<int>{5, 32, 63}));
+  EXPECT_EQ(lanes.first(), 5);
+  EXPECT_EQ(lanes.last(), 63);
+  EXPECT_EQ(mask().first(), -1);
+  EXPECT_EQ(mask().last(), -1);
+}
+
+}  // namespace
+}  // namespace warp::test
