@@ -49,6 +49,12 @@ function(_warpsafe_forward_late_settings objects)
     endforeach()
   endforeach()
 
+  # The Makefile generators want the owner's list too, though it only links these objects.
+  get_target_property(architectures ${owner} ${language}_ARCHITECTURES)
+  if(NOT architectures AND NOT language STREQUAL "CXX")
+    set_property(TARGET ${owner} PROPERTY ${language}_ARCHITECTURES OFF)
+  endif()
+
   # The owner's dependencies may generate headers that the device code includes.
   get_property(dependencies TARGET ${owner} PROPERTY MANUALLY_ADDED_DEPENDENCIES)
   list(FILTER dependencies EXCLUDE REGEX "_warpsafe_[0-9]+$")

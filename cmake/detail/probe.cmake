@@ -25,7 +25,8 @@ function(_warpsafe_toolchain_key result)
     file(SHA1 "${source}" digest)
     string(APPEND key " ${digest}")
   endforeach()
-  string(SHA1 key "${key} ${warpsafe_user_flags}")
+  # nvcc reads flags from the environment too.
+  string(SHA1 key "${key} ${warpsafe_user_flags} $ENV{NVCC_PREPEND_FLAGS} $ENV{NVCC_APPEND_FLAGS}")
   set(${result} ${key} PARENT_SCOPE)
 endfunction()
 

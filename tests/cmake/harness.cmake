@@ -61,12 +61,23 @@ function(run)
   return(PROPAGATE status output)
 endfunction()
 
+# Detecting a GPU compiler takes longer than most tests, so they start from the outer build's result.
+# A scenario that is about enabling the language sets `detect_compilers`.
+function(reuse_compiler_detection)
+  if(backend STREQUAL "SIM" OR detect_compilers OR EXISTS "${build_dir}")
+    return()
+  endif()
+  file(COPY "${outer_build_dir}/CMakeFiles/${CMAKE_VERSION}" DESTINATION "${build_dir}/CMakeFiles")
+  file(WRITE "${build_dir}/CMakeCache.txt" "CMAKE_PLATFORM_INFO_INITIALIZED:INTERNAL=1\n")
+endfunction()
+
 # Later -D options override these.
 function(configure targets)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "")
   if(NOT EXISTS "${project_dir}/CMakeLists.txt")
     write_project("")
   endif()
+  reuse_compiler_detection()
   execute_process(
     COMMAND
       "${CMAKE_COMMAND}" -S "${project_dir}" -B "${build_dir}" -G "${generator}" -Werror=dev

@@ -18,6 +18,7 @@ function(test_the_downstream_example)
 endfunction()
 
 function(test_nothing_is_imposed_on_the_parent)
+  set(detect_compilers TRUE)
   write_project(
     [[
     add_subdirectory("${warpsafe_SOURCE_DIR}" warpsafe-again)
@@ -34,6 +35,7 @@ function(test_nothing_is_imposed_on_the_parent)
 endfunction()
 
 function(test_device_sources_get_the_targets_settings)
+  set(generator "Unix Makefiles") # CMake's default, and stricter than Ninja about languages.
   write_file(private/setting.h "#define FROM_INCLUDE 1")
   write_file(
     kernel.cu
@@ -47,9 +49,10 @@ function(test_device_sources_get_the_targets_settings)
     bool go() { return warp::launch(body{}, warp::blocks(0), nullptr).ok(); }"
   )
   write_file(template.hip "int generated() { return 7; }")
+  write_file(archived.hip "int archived() { return 7; }")
   write_file(
     main.cpp
-    "bool go(); int generated(); int main() { return go() ? generated() - 7 : 1; }"
+    "bool go(); int generated(), archived(); int main() { return go() ? generated() - archived() : 1; }"
   )
   write_project(
     [[
@@ -70,7 +73,9 @@ function(test_device_sources_get_the_targets_settings)
     target_compile_definitions(library PRIVATE FROM_TARGET=1)
     set_source_files_properties(kernel.cu PROPERTIES COMPILE_DEFINITIONS FROM_SOURCE=1)
     add_executable(program main.cpp)
-    target_link_libraries(program PRIVATE library)
+    add_library(archive STATIC)
+    warpsafe_add_sources(archive archived.hip)
+    target_link_libraries(program PRIVATE library archive)
     ]]
   )
   configure(${narrow})
@@ -91,12 +96,15 @@ endfunction()
 function(test_each_header_stands_alone)
   file(GLOB headers RELATIVE "${source_dir}/include" "${source_dir}/include/warp/*.h")
   set(host_sources "")
+  set(device_sources main.hip)
   set(every_include "")
   foreach(header IN LISTS headers)
     cmake_path(GET header STEM stem)
     string(APPEND every_include "#include <${header}>\n")
-    if(stem MATCHES "^(launch|wave)$")
+    file(READ "${source_dir}/include/${header}" text)
+    if(text MATCHES "#include <warp/(wave|group|detail/(collectives|entry|intrinsics))\\.h>")
       write_file(${stem}.hip "#include <${header}>")
+      string(APPEND device_sources " ${stem}.hip")
     else()
       write_file(${stem}.cpp "#include <${header}>")
       string(APPEND host_sources " ${stem}.cpp")
@@ -105,7 +113,7 @@ function(test_each_header_stands_alone)
   write_file(main.hip "${every_include}int main() {}")
   write_project(
     "add_executable(program ${host_sources})
-    warpsafe_add_sources(program launch.hip wave.hip main.hip)"
+    warpsafe_add_sources(program ${device_sources})"
   )
   configure(${narrow})
   build(program)
