@@ -20,7 +20,16 @@ function(_warpsafe_parse_record result text source remedy)
       "${remedy}"
     )
   endif()
-  if(NOT format STREQUAL warpsafe_record_format)
+  # CMake's parser stops after the first value, which would drop the rest of `cat a.json b.json`.
+  if(text MATCHES "\"format\" *:.*\"format\" *:")
+    _warpsafe_fail(
+      "${source} holds several records"
+      "one JSON object"
+      "\"format\" more than once"
+      "keep each record in its own file, and separate the paths with semicolons"
+    )
+  endif()
+  if(NOT format MATCHES "^${warpsafe_record_format}(\\.0)?$")
     _warpsafe_fail(
       "${source} has another format"
       "format ${warpsafe_record_format}"
@@ -57,6 +66,7 @@ function(_warpsafe_parse_record result text source remedy)
       if(value STREQUAL "" AND evidence STREQUAL "" AND NOT fact STREQUAL "lanes")
         continue()
       endif()
+      string(REGEX REPLACE "\\.0$" "" value "${value}") # As some JSON tools write whole numbers.
       if(NOT value MATCHES "^[1-9][0-9]*$" OR value GREATER 4294967295)
         _warpsafe_fail(
           "${source} has a bad ${fact} for ${name}"
@@ -73,6 +83,7 @@ function(_warpsafe_parse_record result text source remedy)
           "${remedy}"
         )
       endif()
+      string(JSON claims SET "${claims}" ${index} ${fact} ${value})
     endforeach()
   endforeach()
   set(${result} "${claims}" PARENT_SCOPE)
