@@ -59,12 +59,26 @@ if(warpsafe_backend STREQUAL "CUDA")
   if(runtime_kind STREQUAL "SHARED")
     set(runtime cudart)
   endif()
-  find_library(WARPSAFE_${runtime}_LIBRARY ${runtime} PATHS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+  find_library(
+    WARPSAFE_${runtime}_LIBRARY
+    ${runtime}
+    PATHS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES}
+    NO_DEFAULT_PATH
+    NO_CMAKE_FIND_ROOT_PATH
+    REQUIRED
+  )
   mark_as_advanced(WARPSAFE_${runtime}_LIBRARY)
   find_package(Threads REQUIRED)
   add_library(warpsafe_runtime INTERFACE)
-  target_include_directories(warpsafe_runtime SYSTEM INTERFACE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
-  target_link_libraries(warpsafe_runtime INTERFACE "${WARPSAFE_${runtime}_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS} rt)
+  target_include_directories(
+    warpsafe_runtime
+    SYSTEM
+    INTERFACE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}
+  )
+  target_link_libraries(
+    warpsafe_runtime
+    INTERFACE "${WARPSAFE_${runtime}_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS} rt
+  )
 elseif(warpsafe_backend STREQUAL "HIP")
   if(NOT CMAKE_HIP_COMPILER AND NOT DEFINED ENV{HIPCXX})
     find_program(
