@@ -1,0 +1,180 @@
+"""The 4-bit GEMV against bitsandbytes, PyTorch's int4 kernel, a dense product and the floor."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bitsandbytes as bnb
+import torch
+from bitsandbytes.functional import QuantState
+from torch import Tensor
+
+import warpsafe
+from results import BITSANDBYTES, DENSE, OURS, TINYGEMM, Result
+from timing import (
+    DEVICE,
+    DTYPE_NAMES,
+    REHEARSAL,
+    Contender,
+    measure,
+    rehearsed_cases,
+    rehearsed_size,
+)
+
+SHAPES = [(4096, 4096), (14336, 4096), (4096, 14336), (8192, 8192), (28672, 8192), (128256, 4096)]
+TOLERANCES = {torch.bfloat16: 1e-2, torch.float16: 2e-3, torch.float32: 1e-5}
+
+
+@dataclass(frozen=True)
+class Case:
+    outputs: int = 4096
+    inputs: int = 4096
+    rows: int = 1
+    dtype: torch.dtype = torch.bfloat16
+    quant_type: str = "nf4"
+    blocksize: int = 64
+    nested: bool = True
+
+    def __str__(self) -> str:
+        return (
+            f"{self.outputs}x{self.inputs} M={self.rows} {DTYPE_NAMES[self.dtype]}"
+            + (f" {self.quant_type}" if self.quant_type != Case.quant_type else "")
+            + (f" blocksize {self.blocksize}" if self.blocksize != Case.blocksize else "")
+            + ("" if self.nested else " plain")
+        )
+
+
+class Problem:
+    """Random operands for a case, and their product in fp64."""
+
+    def __init__(self, case: Case) -> None:
+        outputs, inputs = rehearsed_size(case.outputs), rehearsed_size(case.inputs)
+        torch.manual_seed(0)
+        self.x = torch.randn(case.rows, inputs, dtype=case.dtype, device=DEVICE)
+        self.packed, self.state = bnb.functional.quantize_4bit(
+            torch.randn(outputs, inputs, device=DEVICE).mul_(inputs**-0.5),
+            blocksize=case.blocksize,
+            compress_statistics=case.nested,
+            quant_type=case.quant_type,
+        )
+        self.weights = bnb.functional.dequantize_4bit(self.packed, self.state)
+        self.state.dtype = case.dtype
+        self.expected = exact_product(self.x, self.weights)
+        self.tolerance = TOLERANCES[case.dtype]
+
+    def tensors(self) -> list[Tensor]:
+        state = self.state
+        nested = [state.offset, state.state2.absmax, state.state2.code] if state.nested else []
+        return [self.x, self.packed, state.absmax, state.code, *nested]
+
+    def contender(self, name: str, multiply: Callable[[Tensor, Tensor, Any], Tensor]) -> Contender:
+        """Calls `multiply(x, packed, state)` on whichever copies of the tensors it is given."""
+
+        def call(x: Tensor, packed: Tensor, absmax: Tensor, code: Tensor, *more: Tensor) -> Tensor:
+            model = self.state
+            offset, inner = None, None
+            if more:
+                offset = more[0]
+                inner = QuantState(
+                    more[1], None, more[2], model.state2.blocksize, None, torch.float
+                )
+            state = QuantState(
+                absmax,
+                model.shape,
+                code,
+                model.blocksize,
+                model.quant_type,
+                model.dtype,
+                offset,
+                inner,
+            )
+            return multiply(x, packed, state)
+
+        return Contender(name, call, self.tensors(), self.expected, self.tolerance)
+
+
+def exact_product(x: Tensor, weights: Tensor) -> Tensor:
+    return torch.cat([x.double() @ part.double().T for part in weights.split(16384)], dim=1)
+
+
+def quantised(problem: Problem) -> Iterator[Contender]:
+    yield problem.contender(OURS, warpsafe.matmul_4bit)
+    yield problem.contender(f"{BITSANDBYTES} gemm", bnb.matmul_4bit)
+    if len(problem.x) == 1 and not REHEARSAL:  # It has no other case, and on CPUs another layout.
+        yield problem.contender(
+            f"{BITSANDBYTES} gemv", lambda x, B, state: bnb.functional.gemv_4bit(x, B, state=state)
+        )
+
+
+def tinygemm(problem: Problem) -> Iterator[Contender]:
+    """The same nibbles as uniform int4, repacked. It takes only bf16."""
+    (outputs, inputs), group = problem.state.shape, problem.state.blocksize
+    pairs = problem.packed.view(outputs, inputs // 2)
+    try:
+        repacked = torch._convert_weight_to_int4pack(pairs, 8)
+    except RuntimeError:  # PyTorch lacks it for this device.
+        return
+    scales_and_zeros = torch.rand(inputs // group, outputs, 2, device=DEVICE).div(64).bfloat16()
+    scales, zeros = scales_and_zeros.float().permute(2, 1, 0).unsqueeze(-1)
+    nibbles = torch.stack([pairs >> 4, pairs & 15], dim=-1).view(outputs, -1, group)
+    weights = nibbles.float().sub_(8).mul_(scales).add_(zeros).view(outputs, inputs)
+    x = problem.x.bfloat16()
+    yield Contender(
+        TINYGEMM,
+        lambda x, packed, scales: torch._weight_int4pack_mm(x, packed, group, scales),
+        [x, repacked, scales_and_zeros],
+        exact_product(x, weights),
+        TOLERANCES[torch.bfloat16],
+    )
+
+
+def yardsticks(problem: Problem) -> Iterator[Contender]:
+    yield from tinygemm(problem)
+    operands = [problem.x, problem.weights.to(problem.x.dtype)]
+    yield Contender(
+        DENSE, torch.nn.functional.linear, operands, problem.expected, problem.tolerance
+    )
+
+
+def floor(problem: Problem) -> Iterator[Contender]:
+    if not REHEARSAL:
+        import read_floor
+
+        yield from read_floor.contenders(sum(tensor.nbytes for tensor in problem.tensors()))
+
+
+def run(
+    suite: str, cases: Sequence[Case], *fields: Callable[[Problem], Iterator[Contender]]
+) -> Iterator[Result]:
+    for case in rehearsed_cases(cases):
+        problem = Problem(case)
+        yield from measure(suite, str(case), (c for field in fields for c in field(problem)))
+
+
+def gemv() -> Iterator[Result]:
+    cases = [Case(*shape, dtype=t) for t in (torch.bfloat16, torch.float16) for shape in SHAPES]
+    return run("gemv", cases, quantised, yardsticks, floor)
+
+
+def rows() -> Iterator[Result]:
+    cases = [Case(*shape, rows=count) for count in (4, 8, 16) for shape in SHAPES]
+    return run("rows", cases, quantised, yardsticks, floor)
+
+
+def elsewhere() -> Iterator[Result]:
+    """One step away from the tuned cases, in each direction."""
+    tuned = Case(14336, 4096)
+    cases = [
+        replace(tuned, dtype=torch.float32),
+        replace(tuned, quant_type="fp4"),
+        replace(tuned, nested=False),
+        replace(tuned, blocksize=32),
+        replace(tuned, blocksize=128),
+        Case(18944, 3584),
+        Case(13824, 5120),
+        Case(4096, 11008),
+        Case(14331, 4096),
+        Case(4100, 4096),
+    ]
+    cases = [replace(case, rows=count) for count in (1, 4, warpsafe.MAX_ROWS) for case in cases]
+    return run("elsewhere", cases, quantised, floor)

@@ -1,0 +1,3 @@
+from torch import Tensor
+
+def try_gemv_4bit(*arguments: object) -> Tensor | None: ...

@@ -1,0 +1,117 @@
+"""The 4-bit product with bitsandbytes' signatures.
+
+A call can cost more on the host than its kernel does on the device, so the checks are in C++.
+"""
+
+from typing import Any, TypeAlias
+
+import torch
+from torch import Tensor
+
+from ._library import SIMULATED, is_observed, ops, try_gemv_4bit
+
+QuantState: TypeAlias = Any  # bitsandbytes.functional.QuantState, which is slow to import.
+
+#: matmul_4bit leaves more rows than this, one pass over the weights, to bitsandbytes.
+MAX_ROWS = 16
+_BLOCKS_PER_NESTED_SCALE = 256
+
+_gemv = ops.gemv_4bit.default
+
+
+def has_plain_layout(state: QuantState) -> bool:
+    """Whether the kernel can read these weights. Linear4bit repacks them on some CPUs."""
+    if SIMULATED and getattr(state, "packing_format_for_cpu", False):
+        return False
+    return not state.nested or state.state2.blocksize == _BLOCKS_PER_NESTED_SCALE
+
+
+def _check_state(name: str, state: QuantState) -> None:
+    if state is None:
+        raise ValueError(f"{name} is None; expected the QuantState that quantize_4bit returned")
+    if len(state.shape) != 2:
+        raise ValueError(f"{name}.shape is {list(state.shape)}; expected [outputs, inputs]")
+
+
+def _multiply(
+    A: Tensor,
+    B: Tensor,
+    state: QuantState,
+    out: Tensor | None,
+    bias: Tensor | None,
+    code: Tensor | None,
+) -> Tensor:
+    outputs, inputs = state.shape
+    if state.nested:
+        absmax, absmax_8bit = state.state2.absmax, state.absmax
+        absmax_code, absmax_offset = state.state2.code, state.offset
+    else:
+        absmax, absmax_8bit, absmax_code, absmax_offset = state.absmax, None, None, None
+    arguments = (
+        A, B, outputs, inputs, absmax, state.blocksize, state.quant_type, bias,
+        absmax_8bit, absmax_code, absmax_offset, code,
+    )  # fmt: skip
+    needs_operator = is_observed() or (A.requires_grad and torch.is_grad_enabled())
+    result = None if needs_operator else try_gemv_4bit(*arguments)
+    if result is None:
+        result = _gemv(*arguments)
+    if out is None:
+        return result
+    for trait in ("shape", "dtype", "device"):
+        if getattr(out, trait) != getattr(result, trait):
+            raise ValueError(
+                f"out has {trait} {getattr(out, trait)}; expected {getattr(result, trait)}"
+            )
+    return out.copy_(result)
+
+
+def gemv_4bit(
+    A: Tensor,
+    B: Tensor,
+    out: Tensor | None = None,
+    transposed_A: bool = False,
+    transposed_B: bool = False,
+    state: QuantState = None,
+) -> Tensor:
+    """``A @ W.T`` on warpsafe's kernel, for any number of rows and without gradients.
+
+    ``B`` and ``state`` are what bitsandbytes' ``quantize_4bit(W)`` returned, and the nibbles stand
+    for ``state.code``. As in bitsandbytes, the two ``transposed`` flags have no effect.
+    """
+    _check_state("state", state)
+    if not has_plain_layout(state):
+        raise ValueError(
+            "state is repacked for the CPU, or its nested blocksize is not "
+            f"{_BLOCKS_PER_NESTED_SCALE}; expected it as quantize_4bit returned it"
+        )
+    return _multiply(A, B, state, out, None, state.code)
+
+
+def matmul_4bit(
+    A: Tensor,
+    B: Tensor,
+    quant_state: QuantState,
+    out: Tensor | None = None,
+    bias: Tensor | None = None,
+) -> Tensor:
+    """``A @ W.T + bias``.
+
+    bitsandbytes' own function takes the calls that need gradients, have more than ``MAX_ROWS``
+    rows, or bring weights in another layout.
+    """
+    _check_state("quant_state", quant_state)
+    outputs, inputs = quant_state.shape
+    if (
+        A.numel() > MAX_ROWS * inputs
+        or (
+            torch.is_grad_enabled()
+            and (A.requires_grad or (bias is not None and bias.requires_grad))
+        )
+        or (outputs != inputs and A.dim() > 0 and A.shape[-1] == outputs)  # Quantised from W.T.
+        or not has_plain_layout(quant_state)
+    ):
+        from ._bitsandbytes import original_matmul_4bit
+
+        result: Tensor = original_matmul_4bit(A, B, quant_state, out, bias)
+        return result
+    return _multiply(A, B, quant_state, out, bias, None)
