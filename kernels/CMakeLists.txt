@@ -9,8 +9,14 @@ add_library(
 )
 add_library(warpsafe::kernels ALIAS warpsafe_kernels)
 warpsafe_add_sources(
-  warpsafe_kernels bitmask/kernel.hip gemv/launch_bf16.hip gemv/launch_fp16.hip gemv/launch_fp32.hip
+  warpsafe_kernels bitmask/launch.hip gemv/portable/launch_bf16.hip gemv/portable/launch_fp16.hip
+  gemv/portable/launch_fp32.hip
 )
+if(warpsafe_backend STREQUAL "CUDA")
+  warpsafe_add_sources(warpsafe_kernels gemv/tensor_core/launch.cu)
+else()
+  target_sources(warpsafe_kernels PRIVATE gemv/no_vendor_path.cpp)
+endif()
 target_include_directories(warpsafe_kernels PRIVATE .)
 target_link_libraries(warpsafe_kernels PUBLIC warpsafe::warp)
 # A parent without a build type should still get fast kernels.

@@ -23,7 +23,21 @@ __device__ inline packet load_once(const packet* address) {
   return result;
 }
 
+/// The low half is all ones if bit 2 `index` is set, and the high half if the next is. Of 8 bits.
+__device__ inline std::uint32_t halves_from_bits(std::uint32_t bits, int index) {
+  // The products put bits 0 to 3 and 4 to 7 at the tops of bytes, which selector 8 spreads.
+  const std::uint32_t tops = (bits >> index / 2 * 4 & 0xfU) * 0x10204080U;
+  std::uint32_t result;
+  asm("prmt.b32 %0, %1, 0, %2;" : "=r"(result) : "r"(tops), "r"(0x9988 + index % 2 * 0x2222));
+  return result;
+}
+
 #else
+
+/// The low half is all ones if bit 2 `index` is set, and the high half if the next is. Of 8 bits.
+__device__ inline std::uint32_t halves_from_bits(std::uint32_t bits, int index) {
+  return ((bits | bits << 15) >> 2 * index & 0x10001U) * 0xffffU;
+}
 
 __device__ inline std::uint32_t extract_byte(std::uint32_t word, int index) {
   return word >> 8 * index & 0xffU;

@@ -11,6 +11,9 @@
 
 namespace warp {
 namespace detail {
+
+constexpr int max_devices = 128;
+
 inline namespace WARPSAFE_DETAIL_TABLE {
 
 inline status check_covered(const device& found) {
@@ -44,7 +47,6 @@ inline status cached_current_device(const device*& result) {
     std::atomic<bool> ready{false};
     device value{};
   };
-  constexpr int max_devices = 128;
   static slot slots[max_devices];
   static std::mutex filling;
 

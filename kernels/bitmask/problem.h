@@ -8,23 +8,34 @@ namespace warp::detail {
 
 constexpr int tokens_per_word = 32;  // The mask's format, whatever the wave's width.
 
-/// A checked call, as the kernel reads it. A job applies one mask row to one logits row.
+/// A checked call, as the kernel reads it. A job applies one mask row to one logits row. What every
+/// call needs comes first, in as few cache lines as possible.
 struct bitmask_problem {
+  std::uint32_t minus_infinity;  ///< Repeated to fill the word.
+  int element_bytes;
   matrix<void> logits;
   matrix<const std::uint32_t> mask;
+  std::int64_t vocab_size;
+
   void* const* logits_pointers;  ///< If set, these two replace the matrices' data and stride.
   const std::uint32_t* const* mask_pointers;
-
   std::int64_t jobs;
   const std::int32_t* job_rows;  ///< Each job's logits row. If null, job i has row i.
-  bool mask_follows_job;         ///< Otherwise the mask row is numbered as the logits row.
   const std::int32_t* token_mask;
   const std::int32_t* d2t;
-
-  std::int64_t vocab_size;
+  bool mask_follows_job;  ///< Otherwise the mask row is numbered as the logits row.
   bool mask_unknown_tokens;
 };
 
-status launch_bitmask(dtype type, const bitmask_problem& problem, stream_t stream);
+/// Each checks the arguments of one form of apply_token_bitmask.
+status describe_bitmask(dtype type, matrix<void> logits, matrix<const std::uint32_t> mask,
+                        const bitmask_options& options, bitmask_problem& problem);
+status describe_bitmask(dtype type, const bitmask_row_pointers& pointers,
+                        const bitmask_options& options, bitmask_problem& problem);
+
+/// How much of a row a lane takes. Every choice gives the same result.
+enum class bitmask_share : std::uint8_t { by_batch_size, elements, one_word, two_words };
+
+status launch_bitmask(const bitmask_problem& problem, bitmask_share share, stream_t stream);
 
 }  // namespace warp::detail

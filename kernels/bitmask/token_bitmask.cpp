@@ -67,42 +67,61 @@ status select_columns(const bitmask_options& options, bitmask_problem& problem) 
   return {};
 }
 
-status apply(dtype type, bitmask_problem problem, const bitmask_options& options, stream_t stream) {
-  WARPSAFE_TRY(select_rows(options, problem));
-  WARPSAFE_TRY(select_columns(options, problem));
-  if (problem.jobs == 0 || problem.logits.rows == 0 || problem.logits.columns == 0) {
-    return {};
+status complete(dtype type, const bitmask_options& options, bitmask_problem& problem) {
+  problem.element_bytes = detail::element_bytes(type);
+  if (type == dtype::fp32) {
+    problem.minus_infinity = 0xff800000U;
+  } else {
+    problem.minus_infinity = type == dtype::fp16 ? 0xfc00fc00U : 0xff80ff80U;
   }
-  return detail::launch_bitmask(type, problem, stream);
+  if (problem.mask.columns == 0) {
+    problem.mask.stride = 0;  // Its data may be null, which takes no offset.
+  }
+  WARPSAFE_TRY(select_rows(options, problem));
+  return select_columns(options, problem);
 }
 
 }  // namespace
 
-status apply_token_bitmask(dtype type, matrix<void> logits, matrix<const std::uint32_t> mask,
-                           const bitmask_options& options, stream_t stream) {
+status detail::describe_bitmask(dtype type, matrix<void> logits, matrix<const std::uint32_t> mask,
+                                const bitmask_options& options, bitmask_problem& problem) {
   WARPSAFE_TRY(check.type(type));
-  WARPSAFE_TRY(check.output("logits", logits, detail::element_bytes(type)));
+  WARPSAFE_TRY(check.output("logits", logits, element_bytes(type)));
   WARPSAFE_TRY(check.input("mask", mask, sizeof(std::uint32_t)));
-  bitmask_problem problem{};
+  problem = {};
   problem.logits = logits;
   problem.mask = mask;
-  return apply(type, problem, options, stream);
+  return complete(type, options, problem);
 }
 
-status apply_token_bitmask(dtype type, const bitmask_row_pointers& pointers,
-                           const bitmask_options& options, stream_t stream) {
+status detail::describe_bitmask(dtype type, const bitmask_row_pointers& pointers,
+                                const bitmask_options& options, bitmask_problem& problem) {
   WARPSAFE_TRY(check.type(type));
   WARPSAFE_TRY(check.count("pointers.rows", pointers.rows));
   WARPSAFE_TRY(check.count("pointers.columns", pointers.columns));
   WARPSAFE_TRY(check.count("pointers.mask_words", pointers.mask_words));
   WARPSAFE_TRY(check.array("pointers.logits", span(pointers.logits, pointers.rows)));
   WARPSAFE_TRY(check.array("pointers.masks", span(pointers.masks, pointers.rows)));
-  bitmask_problem problem{};
+  problem = {};
   problem.logits = {nullptr, pointers.rows, pointers.columns};
   problem.mask = {nullptr, pointers.rows, pointers.mask_words};
   problem.logits_pointers = pointers.logits;
   problem.mask_pointers = pointers.masks;
-  return apply(type, problem, options, stream);
+  return complete(type, options, problem);
+}
+
+status apply_token_bitmask(dtype type, matrix<void> logits, matrix<const std::uint32_t> mask,
+                           const bitmask_options& options, stream_t stream) {
+  bitmask_problem problem;
+  WARPSAFE_TRY(detail::describe_bitmask(type, logits, mask, options, problem));
+  return detail::launch_bitmask(problem, detail::bitmask_share::by_batch_size, stream);
+}
+
+status apply_token_bitmask(dtype type, const bitmask_row_pointers& pointers,
+                           const bitmask_options& options, stream_t stream) {
+  bitmask_problem problem;
+  WARPSAFE_TRY(detail::describe_bitmask(type, pointers, options, problem));
+  return detail::launch_bitmask(problem, detail::bitmask_share::by_batch_size, stream);
 }
 
 }  // namespace warp

@@ -1,5 +1,12 @@
 target_sources(
   warpsafe_tests
-  PRIVATE arguments_test.cpp bitmask_test.cpp gemv_test.cpp large_test.cpp quantize_test.cpp
+  PRIVATE
+    arguments_test.cpp
+    bitmask_test.cpp
+    gemv_test.cpp
+    large_test.cpp
+    quantize_test.cpp
+    tensor_core_test.cpp
 )
+target_include_directories(warpsafe_tests PRIVATE ../../kernels)
 target_link_libraries(warpsafe_tests PRIVATE warpsafe::kernels)

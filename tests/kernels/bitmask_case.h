@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "bitmask/problem.h"
 #include "support/device_test.h"
 #include "support/random.h"
 
@@ -33,6 +34,7 @@ struct bitmask_case {
   bitmask_tail tail = bitmask_tail::refuse;
   int_list indices, row_map, token_mask, d2t;
   bool through_pointers = false;
+  bool through_every_kernel = true;
 
   bitmask_case(dtype element, std::int64_t row_count, std::int64_t column_count)
       : type(element), rows(row_count), columns(column_count) {
@@ -58,12 +60,15 @@ struct bitmask_case {
     }
   }
 
-  /// Checks the call, and returns how many logits it had to overwrite.
+  /// Checks the call as it is and through each kernel that a larger or smaller batch would get.
+  /// Returns how many logits it had to overwrite.
   [[nodiscard]] std::int64_t overwritten() const {
     return type == dtype::fp32 ? run<std::uint32_t>() : run<std::uint16_t>();
   }
 
  private:
+  using share = detail::bitmask_share;
+
   static constexpr std::int64_t guard = 128;
 
   [[nodiscard]] std::int64_t start_of(std::int64_t row) const {
@@ -100,13 +105,24 @@ struct bitmask_case {
     return count;
   }
 
+  template <class... Operands>
+  [[nodiscard]] status apply(share forced, const Operands&... operands) const {
+    if (forced == share::by_batch_size) {
+      WARPSAFE_TRY(apply_token_bitmask(type, operands..., nullptr));
+    } else {
+      detail::bitmask_problem problem;
+      WARPSAFE_TRY(detail::describe_bitmask(type, operands..., problem));
+      WARPSAFE_TRY(detail::launch_bitmask(problem, forced, nullptr));
+    }
+    return synchronize(nullptr);
+  }
+
   template <class Bits>
-  status call(Bits* logits, const std::uint32_t* words, const bitmask_options& options) const {
+  status call(share forced, Bits* logits, const std::uint32_t* words,
+              const bitmask_options& options) const {
     if (!through_pointers) {
-      WARPSAFE_TRY(
-          apply_token_bitmask(type, {logits + start_of(0), rows, columns, columns + row_gap},
-                              {words, mask_rows, mask_words, mask_stride}, options, nullptr));
-      return synchronize(nullptr);
+      return apply(forced, matrix<void>(logits + start_of(0), rows, columns, columns + row_gap),
+                   matrix<const std::uint32_t>(words, mask_rows, mask_words, mask_stride), options);
     }
     // In reverse, which no stride can express.
     std::vector<void*> row_pointers;
@@ -117,17 +133,18 @@ struct bitmask_case {
     }
     device_array<void*> device_rows(row_pointers);
     device_array<const std::uint32_t*> device_masks(mask_pointers);
-    WARPSAFE_TRY(apply_token_bitmask(
-        type, {device_rows.data(), device_masks.data(), rows, columns, mask_words}, options,
-        nullptr));
-    return synchronize(nullptr);
+    return apply(
+        forced,
+        bitmask_row_pointers{device_rows.data(), device_masks.data(), rows, columns, mask_words},
+        options);
   }
 
   template <class Bits>
   [[nodiscard]] std::int64_t run() const {
     // Random bits include NaNs, and serve as guard bytes around and between the rows.
-    std::vector<Bits> expected = random_source(7).integers<Bits>(start_of(rows) + guard);
-    device_array<Bits> logits(expected);
+    const std::vector<Bits> before = random_source(7).integers<Bits>(start_of(rows) + guard);
+    std::vector<Bits> expected = before;
+    const std::int64_t count = apply_reference(expected);
     device_array<std::uint32_t> words(mask);
     std::vector<device_array<std::int32_t>> lists;
     const auto uploaded = [&](const int_list& list) -> std::optional<span<const std::int32_t>> {
@@ -136,16 +153,23 @@ struct bitmask_case {
       }
       return span<const std::int32_t>(lists.emplace_back(*list));
     };
-    must(call(logits.data(), words.data(),
-              {vocab_size, tail, uploaded(indices), uploaded(row_map), uploaded(token_mask),
-               uploaded(d2t)}));
+    const bitmask_options options{vocab_size,           tail,
+                                  uploaded(indices),    uploaded(row_map),
+                                  uploaded(token_mask), uploaded(d2t)};
 
-    const std::int64_t count = apply_reference(expected);
-    const std::vector<Bits> found = logits.read();
-    const auto wrong = std::mismatch(found.begin(), found.end(), expected.begin()).first;
-    EXPECT_TRUE(wrong == found.end())
-        << "first wrong element: " << wrong - found.begin() - start_of(0)
-        << " from the view's start";
+    for (const share forced :
+         {share::by_batch_size, share::elements, share::one_word, share::two_words}) {
+      device_array<Bits> logits(before);
+      must(call(forced, logits.data(), words.data(), options));
+      const std::vector<Bits> found = logits.read();
+      const auto wrong = std::mismatch(found.begin(), found.end(), expected.begin()).first;
+      EXPECT_TRUE(wrong == found.end())
+          << "share " << static_cast<int>(forced) << " is first wrong "
+          << wrong - found.begin() - start_of(0) << " elements from the view's start";
+      if (!through_every_kernel || d2t) {
+        break;
+      }
+    }
     return count;
   }
 };

@@ -85,15 +85,23 @@ TEST_P(Bitmask, TreatsDraftTokensOutOfRangeAsTheTail) {
 }
 
 TEST_P(Bitmask, HandlesMoreRowsThanAGridHas) {
-  EXPECT_GT(bitmask_case(dtype::bf16, 70000, 9).overwritten(), 0);
+  bitmask_case call(dtype::bf16, 70000, 9);
+  call.through_every_kernel = false;
+  EXPECT_GT(call.overwritten(), 0);
 }
 
-// Large enough that a GPU gives each lane a whole mask word.
-TEST_P(Bitmask, HandlesModelSizedBatches) {
+TEST_P(Bitmask, AnEmptyMaskMakesEveryColumnTheTail) {
+  bitmask_case call(dtype::fp16, 3, 70);
+  call.draw_mask(3, 0);
+  call.tail = bitmask_tail::mask;
+  EXPECT_EQ(call.overwritten(), 3 * 70);
+}
+
+TEST_P(Bitmask, HandlesAModelSizedVocabulary) {
   for (const dtype type : every_dtype) {
-    for (const double allowed : {0.5, 0.01, 0.9999}) {
-      bitmask_case call(type, 24, 50257);
-      call.draw_mask(24, call.mask_words, allowed);
+    for (const double allowed : {0.5, 0.01, 0.0005, 0.9999}) {
+      bitmask_case call(type, 5, 50257);
+      call.draw_mask(5, call.mask_words, allowed);
       EXPECT_GT(call.overwritten(), 0);
     }
   }
@@ -128,7 +136,7 @@ void draw_rows(random_source& random, bitmask_case& call) {
 
 TEST_P(Bitmask, MatchesTheReferenceOnRandomCalls) {
   std::int64_t overwritten = 0;
-  for (std::uint32_t seed = 0; seed < 300; ++seed) {
+  for (std::uint32_t seed = 0; seed < 200; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     random_source random(seed);
     const dtype type = every_dtype[seed % 3];

@@ -28,6 +28,16 @@ inline std::vector<float> published_code(quant_type type) {
   return code;
 }
 
+/// Whether the current device runs code for sm_80 or later.
+inline bool has_tensor_cores() {
+  device current{};
+  must(current_device(current));
+  return std::any_of(std::begin(targets), std::end(targets), [&](const target& row) {
+    return detail::compute_capability(row.name) >= 80 &&
+           detail::covers(row.name, row.code, current.architecture);
+  });
+}
+
 struct gemv_format {
   quant_type type = quant_type::nf4;
   int blocksize = 64;
@@ -44,6 +54,7 @@ struct gemv_case {
   int x_offset = 0;
   int x_gap = 0;
   int y_gap = 3;
+  gemv_options options;
 
   gemv_case(dtype element, std::int64_t m, std::int64_t n, std::int64_t k, gemv_format layout = {})
       : type(element), rows(m), outputs(n), inputs(k), format(layout) {
@@ -74,13 +85,13 @@ struct gemv_case {
     }
   }
 
-  [[nodiscard]] double weight(std::int64_t i) const {
+  [[nodiscard]] double weight(std::int64_t i, const std::vector<float>& values) const {
     const std::int64_t block = i / format.blocksize;
     const double scale =
         format.nested
             ? double{absmax_code[absmax_8bit[block]]} * absmax[block / 256] + absmax_offset[0]
             : absmax[block];
-    return code[i % 2 == 0 ? packed[i / 2] >> 4 : packed[i / 2] & 15] * scale;
+    return values[i % 2 == 0 ? packed[i / 2] >> 4 : packed[i / 2] & 15] * scale;
   }
 
   /// Checks y against the reference and the bytes around it, and returns y.
@@ -98,6 +109,19 @@ struct gemv_case {
   template <class T>
   static double rounded(float value) {
     return static_cast<float>(T(value));
+  }
+
+  /// Tensor cores take the code in T, in the calls that docs/kernels.md lists.
+  template <class T>
+  [[nodiscard]] std::vector<float> code_as_multiplied() const {
+    std::vector<float> values = code;
+    const bool is_aligned = inputs % 32 == 0 && packed_offset % 16 == 0 && x_offset % 8 == 0 &&
+                            (rows == 1 || x_gap % 8 == 0);
+    if (is_aligned && !options.portable && has_tensor_cores()) {
+      std::transform(code.begin(), code.end(), values.begin(),
+                     [](float value) { return static_cast<float>(T(value)); });
+    }
+    return values;
   }
 
   /// NaN between the rows spoils any result that reads there.
@@ -127,7 +151,7 @@ struct gemv_case {
         outputs,     inputs,        format.blocksize, format.type,        device_packed,
         device_code, device_absmax, device_8bit,      device_absmax_code, device_offset.data()};
     must(gemv_4bit(type, {device_x.data(), rows, inputs, inputs + x_gap}, weights, device_bias,
-                   {y.data() + guard, rows, outputs, outputs + y_gap}, nullptr));
+                   {y.data() + guard, rows, outputs, outputs + y_gap}, nullptr, options));
     return y.read();
   }
 
@@ -138,12 +162,14 @@ struct gemv_case {
     std::vector<double> input(x.size());
     std::transform(x.begin(), x.end(), input.begin(), rounded<T>);
 
+    const std::vector<float> values = code_as_multiplied<T>();
+
     std::vector<float> result(rows * outputs);
     std::vector<double> weights(inputs);
     int wrong = 0;
     for (std::int64_t n = 0; n < outputs; ++n) {
       for (std::int64_t k = 0; k < inputs; ++k) {
-        weights[k] = weight(n * inputs + k);
+        weights[k] = weight(n * inputs + k, values);
       }
       for (std::int64_t m = 0; m < rows; ++m) {
         double exact = bias.empty() ? 0 : rounded<T>(bias[n]);
@@ -157,7 +183,7 @@ struct gemv_case {
         const auto found =
             static_cast<float>(std::exchange(y[guard + m * (outputs + y_gap) + n], poison));
         result[m * outputs + n] = found;
-        if (!(std::abs(found - exact) <= tolerance) && ++wrong <= 3) {
+        if (found != exact && !(std::abs(found - exact) <= tolerance) && ++wrong <= 3) {
           ADD_FAILURE() << "y[" << m << "][" << n << "] is " << found << ", expected " << exact;
         }
       }

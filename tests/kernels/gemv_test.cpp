@@ -86,6 +86,10 @@ TEST_P(Gemv, MatchesTheReferenceOnRandomCalls) {
       call.draw_bias();
     }
     call.check();
+    if (has_tensor_cores()) {
+      call.options.portable = true;
+      call.check();
+    }
   }
 }
 
@@ -96,11 +100,21 @@ TEST_P(Gemv, HandlesAModelSizedLayer) {
 }
 
 TEST_P(Gemv, GivesTheSameBitsOnEveryRun) {
-  const gemv_case call(dtype::fp32, 3, 130, 4160, {quant_type::nf4, 64, true});
-  const std::vector<float> first = call.check();
-  for (int repeat = 0; repeat < 3; ++repeat) {
-    EXPECT_EQ(call.check(), first);
+  for (const dtype type : {dtype::fp32, dtype::bf16}) {
+    const gemv_case call(type, 3, 130, 4160, {quant_type::nf4, 64, true});
+    const std::vector<float> first = call.check();
+    for (int repeat = 0; repeat < 3; ++repeat) {
+      EXPECT_EQ(call.check(), first);
+    }
   }
+}
+
+TEST_P(Gemv, AnInfiniteScaleSpoilsOnlyItsOwnOutput) {
+  gemv_case call(dtype::bf16, 1, 3, 64);
+  call.set_weights([](auto /*n*/, auto /*k*/) { return nf4_one; });
+  call.x.assign(64, 1);
+  call.absmax[1] = INFINITY;
+  EXPECT_EQ(call.check(), (std::vector<float>{64, INFINITY, 64}));
 }
 
 TEST(GemvAcrossDevices, GivesTheSameBitsAtBothWidths) {

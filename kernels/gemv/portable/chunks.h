@@ -9,8 +9,7 @@
 
 namespace warp::detail {
 
-constexpr int weights_per_word = 8;
-constexpr int weights_per_chunk = weights_per_word * packet::word_count;
+constexpr int weights_per_word = weights_per_chunk / packet::word_count;
 
 /// In shared memory. The 16 code values lie in 16 banks, so no lookup conflicts with another.
 struct gemv_tables {
@@ -78,12 +77,18 @@ class aligned_chunk {
   }
 
   __device__ void next(const gemv_tables& tables, float (&values)[weights_per_word]) {
-    look_up(take_word(bytes_), tables, values);
+    next_unscaled(tables, values);
     WARPSAFE_DETAIL_UNROLL
     for (float& value : values) {
       value *= scale_;
     }
   }
+
+  __device__ void next_unscaled(const gemv_tables& tables, float (&values)[weights_per_word]) {
+    look_up(take_word(bytes_), tables, values);
+  }
+
+  [[nodiscard]] __device__ float scale() const { return scale_; }
 
  private:
   packet bytes_;
@@ -92,7 +97,7 @@ class aligned_chunk {
 };
 
 /// A chunk that may start at any nibble, straddle two blocks and run past its row. It is cut from
-/// the two packets around it, and yields the same values as an aligned one.
+/// the two packets around it.
 class shifted_chunk {
  public:
   static constexpr bool is_aligned = false;

@@ -17,7 +17,7 @@
 
 #include <cstdint>
 
-#include "gemv/chunks.h"
+#include "gemv/portable/chunks.h"
 
 namespace warp::detail {
 
@@ -29,6 +29,8 @@ struct gemv_body {
   static constexpr int outputs_per_lane = 4;
   static constexpr int outputs_per_block = groups_per_wave * outputs_per_lane;
   static constexpr int inputs_per_step = thread_count / groups_per_wave * weights_per_chunk;
+  /// Scaling a chunk's sum saves a multiplication a weight, but doubles the registers for sums.
+  static constexpr bool scales_sums = Chunk::is_aligned && Rows <= 4;
   static_assert(thread_count == weights_4bit::absmax_code_size, "a thread loads one table entry");
   static_assert(thread_count >= Rows * outputs_per_block, "a thread stores one result");
 
@@ -157,6 +159,23 @@ struct gemv_body {
     for (Chunk& chunk : chunks) {
       chunk.resolve(problem, tables);
     }
+    if constexpr (scales_sums) {
+      float unscaled[Rows][outputs_per_lane] = {};
+      multiply(chunks, tables, input, unscaled);
+      WARPSAFE_DETAIL_UNROLL
+      for (int row = 0; row < Rows; ++row) {
+        WARPSAFE_DETAIL_UNROLL
+        for (int o = 0; o < outputs_per_lane; ++o) {
+          sums[row][o] = fmaf(unscaled[row][o], chunks[o].scale(), sums[row][o]);
+        }
+      }
+    } else {
+      multiply(chunks, tables, input, sums);
+    }
+  }
+
+  __device__ void multiply(Chunk (&chunks)[outputs_per_lane], const gemv_tables& tables, int input,
+                           float (&sums)[Rows][outputs_per_lane]) const {
     // With many rows, one word is already enough work to hide the loop.
     [[maybe_unused]] constexpr int unrolled =
         Chunk::is_aligned && Rows <= 4 ? packet::word_count : 1;
@@ -165,7 +184,11 @@ struct gemv_body {
       float weights[outputs_per_lane][weights_per_word];
       WARPSAFE_DETAIL_UNROLL
       for (int o = 0; o < outputs_per_lane; ++o) {
-        chunks[o].next(tables, weights[o]);
+        if constexpr (scales_sums) {
+          chunks[o].next_unscaled(tables, weights[o]);
+        } else {
+          chunks[o].next(tables, weights[o]);
+        }
       }
       WARPSAFE_DETAIL_UNROLL
       for (int row = 0; row < Rows; ++row) {

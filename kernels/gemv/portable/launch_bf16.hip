@@ -1,0 +1,3 @@
+#include "gemv/portable/launch.h"
+
+template warp::status warp::detail::launch_portable<warp::bf16>(const gemv_problem&, stream_t);
