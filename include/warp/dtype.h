@@ -16,7 +16,7 @@ struct fp16 {
   fp16() = default;
 
   WARPSAFE_DETAIL_HOST_DEVICE explicit fp16(float value) {
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
 #elif defined(__HIP_DEVICE_COMPILE__)
     bits = detail::bit_cast<std::uint16_t>(static_cast<_Float16>(value));
@@ -39,7 +39,7 @@ struct fp16 {
   }
 
   WARPSAFE_DETAIL_HOST_DEVICE explicit operator float() const {
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
     float value;
     asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
     return value;
