@@ -70,7 +70,9 @@ def main() -> int:
         try:
             for result in run(arguments.suites or list(SUITE_MODULES)):
                 results.append(result)
-        finally:  # An interrupted run keeps what it measured.
+        except KeyboardInterrupt:
+            machine += " (interrupted)"
+        finally:  # A run that fails keeps what it measured.
             write_csv(arguments.output / "results.csv", machine, results)
 
     text = report.markdown(machine, results)

@@ -87,16 +87,27 @@ def quantised_llama() -> torch.nn.Module:
                 module.weight.data, compress_statistics=True, quant_type="nf4"
             )
             llama.model.set_submodule(name, linear_4bit(*weights))
+    compute_in(torch.bfloat16, llama)
     return llama.eval().requires_grad_(False)  # type: ignore[no-any-return]
 
 
+def compute_in(dtype: torch.dtype, llama: torch.nn.Module) -> None:
+    llama.to(dtype)  # The packed weights are integers, and stay so.
+    for layer in llama.modules():
+        if isinstance(layer, bnb.nn.Linear4bit):
+            layer.compute_dtype = dtype
+
+
 def model() -> Iterator[Result]:
-    """The times are for one token. The error is that of the logits against bitsandbytes'."""
+    """The times are for one token. The error is the logits', against bitsandbytes in fp32."""
     llama = quantised_llama()
     prompt = torch.randint(1000, (1, PROMPT_TOKENS), device=DEVICE)
 
     def logits(tokens: Tensor) -> Tensor:
-        return llama(tokens, use_cache=False).logits  # type: ignore[no-any-return]
+        # Transformers' own choice of mask may wait for the device, which a graph cannot do.
+        mask = torch.ones_like(tokens, dtype=torch.bool).expand(tokens.shape[1], -1).tril()
+        result: Tensor = llama(tokens, attention_mask=mask[None, None], use_cache=False).logits
+        return result
 
     def generate() -> Tensor:
         return llama.generate(  # type: ignore[no-any-return, operator]
@@ -112,10 +123,11 @@ def model() -> Iterator[Result]:
         return timing.eager(Contender(contender.name, generate, []), 1, repeats=3) / NEW_TOKENS
 
     def comparison(tokens: Tensor) -> Callable[[str], Contender]:
-        # Rounding to bf16 at each of 32 layers moves the logits by a few percent.
-        return partial(
-            Contender, call=logits, inputs=[tokens], expected=logits(tokens), tolerance=0.1
-        )
+        compute_in(torch.float32, llama)
+        expected = logits(tokens)
+        compute_in(torch.bfloat16, llama)
+        # 32 random layers amplify bf16's rounding. A wrong product gives an error near 1.
+        return partial(Contender, call=logits, inputs=[tokens], expected=expected, tolerance=0.25)
 
     yield from before_and_after("model", "generate", comparison(prompt), generating)
     if not REHEARSAL:

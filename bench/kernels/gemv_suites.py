@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import bitsandbytes as bnb
@@ -10,7 +11,7 @@ from bitsandbytes.functional import QuantState
 from torch import Tensor
 
 import warpsafe
-from results import BITSANDBYTES, DENSE, OURS, TINYGEMM, Result
+from results import BITSANDBYTES, DENSE, DEPENDENT, OURS, PORTABLE, TINYGEMM, Result
 from timing import (
     DEVICE,
     DTYPE_NAMES,
@@ -99,6 +100,9 @@ def exact_product(x: Tensor, weights: Tensor) -> Tensor:
 
 def quantised(problem: Problem) -> Iterator[Contender]:
     yield problem.contender(OURS, warpsafe.matmul_4bit)
+    yield problem.contender(PORTABLE, partial(warpsafe.matmul_4bit, portable=True))
+    if torch.version.cuda:
+        yield problem.contender(DEPENDENT, partial(warpsafe.matmul_4bit, dependent_launch=True))
     yield problem.contender(f"{BITSANDBYTES} gemm", bnb.matmul_4bit)
     if len(problem.x) == 1 and not REHEARSAL:  # It has no other case, and on CPUs another layout.
         yield problem.contender(

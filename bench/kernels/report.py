@@ -37,17 +37,17 @@ def _times(results: list[Result], suite: str) -> str:
 
 
 def _model(results: list[Result]) -> str:
-    errors = table(results, "model", "error")
+    errors, names = table(results, "model", "error"), (BITSANDBYTES, OURS)
     rows = (
         [
             case,
-            *(f"{1e6 / row[name]:.1f}" if name in row else "-" for name in (BITSANDBYTES, OURS)),
+            *(f"{1e6 / row[name]:.1f}" if name in row else "-" for name in names),
             _number(speedup(row, BITSANDBYTES), ".2f"),
-            _number(errors[case].get(OURS), ".2g"),
+            *(_number(errors[case].get(name), ".2g") for name in names),
         ]
         for case, row in table(results, "model").items()
     )
-    heads = ["tokens a second", BITSANDBYTES, OURS, "ratio", "relative difference of the logits"]
+    heads = ["tokens a second", *names, "ratio", *(f"logits' error, {name}" for name in names)]
     return _section("Llama 3 8B's shape, random weights", heads, rows)
 
 

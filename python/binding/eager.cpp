@@ -36,6 +36,8 @@ enum argument : std::uint8_t {
   absmax_code_argument,
   absmax_offset_argument,
   code_argument,
+  portable_argument,
+  dependent_launch_argument,
   argument_count,
 };
 
@@ -133,8 +135,8 @@ PyObject* allocate_result(PyObject* x_object, const dense& x, std::int64_t outpu
   return result;
 }
 
-bool launch(const dense& x, const weights_4bit& weights, span<const void> bias,
-            const dense& y) noexcept {
+bool launch(const dense& x, const weights_4bit& weights, span<const void> bias, const dense& y,
+            const gemv_options& options) noexcept {
   dtype type = dtype::fp32;
   if (x.dtype.bits == 16) {
     type = x.dtype == fp16_type ? dtype::fp16 : dtype::bf16;
@@ -143,7 +145,7 @@ bool launch(const dense& x, const weights_4bit& weights, span<const void> bias,
   try {
     const device_scope device(x.device.device_id);
     return gemv_4bit(type, {x.first(), rows, weights.inputs}, weights, bias,
-                     {y.first(), rows, weights.outputs}, device.stream())
+                     {y.first(), rows, weights.outputs}, device.stream(), options)
                .ok() &&
            device.finish().ok();
   } catch (const std::exception&) {
@@ -164,11 +166,14 @@ PyObject* multiply(PyObject* const* arguments) {
       !read_elements(x, arguments[bias_argument], x.dtype, bias)) {
     return nullptr;
   }
+  gemv_options options;
+  options.portable = PyObject_IsTrue(arguments[portable_argument]) == 1;
+  options.dependent_launch = PyObject_IsTrue(arguments[dependent_launch_argument]) == 1;
 
   PyObject* const result = allocate_result(x_object, x, weights.outputs);
   if (dense y; result != nullptr && read(result, y)) {
     PyThreadState* const thread = PyEval_SaveThread();  // A full queue makes a launch wait.
-    const bool launched = launch(x, weights, bias, y);
+    const bool launched = launch(x, weights, bias, y, options);
     PyEval_RestoreThread(thread);
     if (launched) {
       return result;

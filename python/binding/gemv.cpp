@@ -44,7 +44,7 @@ Tensor multiply(const Tensor& x, const Tensor& packed, std::int64_t outputs, std
                 const Tensor& absmax, std::int64_t blocksize, const std::string& type_name,
                 const optional_tensor& bias, const optional_tensor& absmax_8bit,
                 const optional_tensor& absmax_code, const optional_tensor& absmax_offset,
-                const optional_tensor& code) {
+                const optional_tensor& code, bool portable, bool dependent_launch) {
   const call self("gemv_4bit", "A", x);
   const extents shape = x.sizes();
   if (shape.empty() || shape.back() != inputs) {
@@ -100,8 +100,11 @@ Tensor multiply(const Tensor& x, const Tensor& packed, std::int64_t outputs, std
   std::vector<std::int64_t> result_shape(shape.begin(), shape.end());
   result_shape.back() = outputs;
   Tensor y = torch::stable::new_empty(x, result_shape);
+  gemv_options options;
+  options.portable = portable;
+  options.dependent_launch = dependent_launch;
   self.finish(gemv_4bit(self.type(), {dense.const_data_ptr(), rows, inputs}, weights, addend,
-                        {y.mutable_data_ptr(), rows, outputs}, self.stream()));
+                        {y.mutable_data_ptr(), rows, outputs}, self.stream(), options));
   return y;
 }
 
@@ -115,7 +118,8 @@ STABLE_TORCH_LIBRARY_FRAGMENT(warpsafe, library) {
   library.def(
       "gemv_4bit(Tensor A, Tensor B, int outputs, int inputs, Tensor absmax, int blocksize, "
       "str quant_type, Tensor? bias=None, Tensor? absmax_8bit=None, Tensor? absmax_code=None, "
-      "Tensor? absmax_offset=None, Tensor? code=None) -> Tensor");
+      "Tensor? absmax_offset=None, Tensor? code=None, bool portable=False, "
+      "bool dependent_launch=False) -> Tensor");
 }
 
 STABLE_TORCH_LIBRARY_IMPL(warpsafe, CPU, library) { implement(library); }

@@ -54,6 +54,8 @@ def operator_arguments(x, packed, state):
         "absmax_code": state.state2.code,
         "absmax_offset": state.offset,
         "code": None,
+        "portable": False,
+        "dependent_launch": False,
     }
 
 

@@ -62,6 +62,13 @@ def test_any_shape_blocksize_and_storage(each_device, shape, options):
     assert_product(warpsafe.gemv_4bit(x, packed, state=state), x, packed, state)
 
 
+@pytest.mark.parametrize("option", ["portable", "dependent_launch"])
+def test_options_keep_the_result(device, option):
+    packed, state = quantised(device, 64, 512)
+    x = torch.randn(1, 512, dtype=torch.bfloat16, device=device)
+    assert_product(warpsafe.matmul_4bit(x, packed, state, **{option: True}), x, packed, state)
+
+
 def test_gemv_uses_the_code_of_the_state(device):
     packed, state = quantised(device)
     x = torch.randn(1, 128, device=device)

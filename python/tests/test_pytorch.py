@@ -53,13 +53,16 @@ def test_compiles_whole(device, dynamic):
         step.check(compiled(x), x)
 
 
-@pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning", "ignore::DeprecationWarning")
+@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "trace",
     [
         lambda function, x: make_fx(function)(x),
         lambda function, x: make_fx(function, pre_dispatch=True)(x),
-        lambda function, x: torch.jit.trace(function, x),
+        pytest.param(
+            lambda function, x: torch.jit.trace(function, x),
+            marks=pytest.mark.skipif(not hasattr(torch.jit, "trace"), reason="no TorchScript"),
+        ),
     ],
 )
 def test_tracers_record_the_product(device, trace):

@@ -40,6 +40,8 @@ def _multiply(
     out: Tensor | None,
     bias: Tensor | None,
     code: Tensor | None,
+    portable: bool,
+    dependent_launch: bool,
 ) -> Tensor:
     outputs, inputs = state.shape
     if state.nested:
@@ -49,7 +51,7 @@ def _multiply(
         absmax, absmax_8bit, absmax_code, absmax_offset = state.absmax, None, None, None
     arguments = (
         A, B, outputs, inputs, absmax, state.blocksize, state.quant_type, bias,
-        absmax_8bit, absmax_code, absmax_offset, code,
+        absmax_8bit, absmax_code, absmax_offset, code, portable, dependent_launch,
     )  # fmt: skip
     needs_operator = is_observed() or (A.requires_grad and torch.is_grad_enabled())
     result = None if needs_operator else try_gemv_4bit(*arguments)
@@ -72,11 +74,18 @@ def gemv_4bit(
     transposed_A: bool = False,
     transposed_B: bool = False,
     state: QuantState = None,
+    *,
+    portable: bool = False,
+    dependent_launch: bool = False,
 ) -> Tensor:
     """``A @ W.T`` on warpsafe's kernel, for any number of rows and without gradients.
 
     ``B`` and ``state`` are what bitsandbytes' ``quantize_4bit(W)`` returned, and the nibbles stand
     for ``state.code``. As in bitsandbytes, the two ``transposed`` flags have no effect.
+
+    Args:
+        portable: Runs the code that AMD GPUs run, where NVIDIA's tensor cores would be used.
+        dependent_launch: Lets the kernel set itself up while the stream's previous one ends.
     """
     _check_state("state", state)
     if not has_plain_layout(state):
@@ -84,7 +93,7 @@ def gemv_4bit(
             "state is repacked for the CPU, or its nested blocksize is not "
             f"{_BLOCKS_PER_NESTED_SCALE}; expected it as quantize_4bit returned it"
         )
-    return _multiply(A, B, state, out, None, state.code)
+    return _multiply(A, B, state, out, None, state.code, portable, dependent_launch)
 
 
 def matmul_4bit(
@@ -93,8 +102,11 @@ def matmul_4bit(
     quant_state: QuantState,
     out: Tensor | None = None,
     bias: Tensor | None = None,
+    *,
+    portable: bool = False,
+    dependent_launch: bool = False,
 ) -> Tensor:
-    """``A @ W.T + bias``.
+    """``A @ W.T + bias``, with the options of :func:`gemv_4bit`.
 
     bitsandbytes' own function takes the calls that need gradients, have more than ``MAX_ROWS``
     rows, or bring weights in another layout.
@@ -114,4 +126,4 @@ def matmul_4bit(
 
         result: Tensor = original_matmul_4bit(A, B, quant_state, out, bias)
         return result
-    return _multiply(A, B, quant_state, out, bias, None)
+    return _multiply(A, B, quant_state, out, bias, None, portable, dependent_launch)

@@ -25,6 +25,8 @@ if not SIMULATED and _record["backend"] != _torch_backend:
 from ._binding import try_gemv_4bit as try_gemv_4bit  # noqa: E402 (Loading it needs the check.)
 
 ops = torch.ops.warpsafe
+# PyTorch is retiring TorchScript.
+_is_jit_tracing = getattr(torch._C, "_is_tracing", lambda: False)
 
 
 def select_simulator(architecture: str) -> None:
@@ -43,7 +45,7 @@ def is_observed() -> bool:
         torch.compiler.is_compiling()
         or torch._C._len_torch_dispatch_stack()
         or torch._C._is_torch_function_mode_enabled()
-        or torch._C._is_tracing()
+        or _is_jit_tracing()
         or torch.autograd.profiler._is_profiler_enabled
     )
 
