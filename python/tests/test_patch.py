@@ -113,7 +113,8 @@ def test_cpu_tensors_stay_with_the_peers_in_a_gpu_build(gpu):
     assert torch.equal(logits.isfinite(), allowed)
     packed, state = quantised("cpu")
     x = torch.randn(1, 128)
-    assert_product(bnb.matmul_4bit(x, packed, state), x, packed, state)
+    with torch.compiler.set_stance("force_eager"):
+        assert_product(bnb.matmul_4bit(x, packed, state), x, packed, state)
 
 
 def test_a_transformers_model_keeps_its_logits(device):
