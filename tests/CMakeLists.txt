@@ -28,4 +28,5 @@ gtest_discover_tests(
   PROPERTIES LABELS unit
 )
 
+add_subdirectory(audit)
 add_subdirectory(cmake)

@@ -10,6 +10,7 @@ set(WARPSAFE_PROBE_TIMEOUT 60 CACHE STRING "Seconds that one probe may take")
 option(WARPSAFE_BUILD_KERNELS "Build warpsafe::kernels" ON)
 option(WARPSAFE_BUILD_TESTS "Build warpsafe's tests" ${PROJECT_IS_TOP_LEVEL})
 option(WARPSAFE_BUILD_EXAMPLES "Build warpsafe's demo" ${PROJECT_IS_TOP_LEVEL})
+option(WARPSAFE_INSTALL "Give warpsafe install rules" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -156,3 +156,5 @@ endif()
 # The public commands run in other directories, which see none of these variables.
 set_property(GLOBAL PROPERTY _WARPSAFE_LANGUAGE ${warpsafe_language})
 set_property(GLOBAL PROPERTY _WARPSAFE_TARGET_FLAGS "${warpsafe_target_flags}")
+set_property(GLOBAL PROPERTY _WARPSAFE_COMPILER "${CMAKE_${warpsafe_language}_COMPILER}")
+set_property(GLOBAL PROPERTY _WARPSAFE_NAMES "${warpsafe_names}")

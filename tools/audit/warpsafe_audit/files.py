@@ -1,0 +1,139 @@
+"""Takes an archive apart into members, an ELF file into sections, and those into fat binaries."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from . import amd, bundles, nvidia
+from .model import AuditError, FatBinary, Module, Span, damaged, symbols_of
+from .registration import STUB, registered_kernels
+from .tools import AR, READELF, Toolbox
+
+Reader = Callable[[Span, Path, Toolbox], FatBinary]
+
+_ELF = b"\x7fELF"
+_GPU_MACHINES: dict[int, Reader] = {190: nvidia.read_fat_binary, 224: amd.read_code_object}
+_SECTION = re.compile(r"\n +\[ *\d+\] (\S+) +(?!NOBITS)\S+ +[0-9a-f]{8,} ([0-9a-f]+) ([0-9a-f]+)")
+_DEFINED_STUB = re.compile(rf" \d+ ([\w.$]*{STUB}[\w.$]+)")  # The number is its section's.
+_MEMBER = re.compile(r"\S+ \S+ +(\d+) \w+ +\d+ [\d:]+ \d+ (.*) 0x([0-9a-f]+)")
+
+
+def _read_each(reader: Reader, parts: list[Span], tools: Toolbox) -> list[FatBinary]:
+    def read(part: Span) -> FatBinary:
+        with tempfile.TemporaryDirectory() as folder:
+            return reader(part, Path(folder), tools)
+
+    with ThreadPoolExecutor(min(8, len(os.sched_getaffinity(0)))) as pool:
+        return list(pool.map(read, parts))
+
+
+def _split(section: Span, size_of_first: Callable[[Span], int]) -> list[Span]:
+    """The linker lays the fat binaries of all source files end to end, with zeros between."""
+    parts: list[Span] = []
+    at = section.skip_padding(0)
+    while at < section.size:
+        size = size_of_first(section.part(at, section.size - at))
+        if size == 0:
+            raise damaged(section.name, "a fat binary's size", "0")
+        parts.append(section.part(at, size, f"fat binary {len(parts) + 1} of {section.name}"))
+        at = section.skip_padding(at + size)
+    return parts
+
+
+def _read_hip(section: Span, tools: Toolbox) -> list[FatBinary]:
+    return _read_each(amd.read_bundle, _split(section, bundles.bundle_size), tools)
+
+
+def _read_cuda(section: Span, tools: Toolbox) -> list[FatBinary]:
+    return _read_each(nvidia.read_fat_binary, _split(section, nvidia.fat_binary_size), tools)
+
+
+def _dropped_as_unused(module: Module, relocatable: list[Span], tools: Toolbox) -> set[str]:
+    """nvlink leaves out kernels that nothing launches, though the host still registers them."""
+    absent = module.registered - symbols_of(module.fat_binaries)
+    if not absent:
+        return set()
+    return absent & symbols_of(one for part in relocatable for one in _read_cuda(part, tools))
+
+
+def _read_host_file(file: Span, path: Path, tools: Toolbox) -> Module:
+    sections: dict[str, list[Span]] = {}
+    for match in tools.matches(_SECTION, READELF, ["-SW", path], file.name):
+        sections.setdefault(match[1], []).append(file.part(int(match[2], 16), int(match[3], 16)))
+
+    module = Module(file.name, [])
+    for section in sections.get(".hip_fatbin", []):
+        module.fat_binaries += _read_hip(section, tools)
+    # Once relocatable code is linked, the runtime no longer uses its unlinked copy.
+    linked, relocatable = sections.get(".nv_fatbin", []), sections.get("__nv_relfatbin", [])
+    for section in linked or relocatable:
+        module.fat_binaries += _read_cuda(section, tools)
+
+    if module.fat_binaries:
+        constant = (name for name in sections if name.startswith((".rodata", ".lrodata")))
+        data = b"\0".join(section.read() for name in constant for section in sections[name])
+        stubs = (
+            match[1] for match in tools.matches(_DEFINED_STUB, READELF, ["-sW", path], file.name)
+        )
+        module.registered = registered_kernels(data, stubs, module.fat_binaries)
+        if linked and relocatable:
+            module.registered -= _dropped_as_unused(module, relocatable, tools)
+    elif any(name.startswith((bundles.PLAIN.decode(), ".llvm.offloading")) for name in sections):
+        module.unread = "code built with -fgpu-rdc is compiled only when it is linked"
+    return module
+
+
+def _read_module(file: Span, tools: Toolbox) -> Module | None:
+    """None for a file of another kind."""
+    magic = file.read(0, len(bundles.PLAIN))
+    if magic.startswith((bundles.PLAIN, bundles.COMPRESSED)):
+        return Module(file.name, _read_hip(file, tools))
+    if magic.startswith(nvidia.MAGIC):
+        return Module(file.name, _read_cuda(file, tools))
+    if not magic.startswith(_ELF):
+        return None
+    if reader := _GPU_MACHINES.get(file.numbers(18, "<H")[0]):
+        return Module(file.name, _read_each(reader, [file], tools))
+    with tempfile.TemporaryDirectory() as folder:
+        return _read_host_file(file, file.as_file(Path(folder, "member")), tools)
+
+
+def _members(archive: Span, tools: Toolbox) -> Iterator[Span]:
+    if archive.read(0, 7) == b"!<thin>":
+        for path in tools.lines(AR, ["t", archive.path], archive.name):
+            yield Span.whole(f"{archive.name}({path})", Path(path))
+        return
+    # By offset, since members often share a name.
+    end = len(b"!<arch>\n")
+    for line in tools.lines(AR, ["tvO", archive.path], archive.name):
+        member = _MEMBER.fullmatch(line)
+        if not member:
+            raise damaged(archive.name, "a member's size, name and offset", line)
+        offset, size = int(member[3], 16), int(member[1])
+        yield archive.part(offset, size, f"{archive.name}({member[2]})")
+        end = offset + size + size % 2
+    if end < archive.size:  # GNU ar stops at a damaged header without a word.
+        raise damaged(archive.name, "whole members to the end", f"{archive.size - end} bytes more")
+
+
+def read_binary(path: Path, tools: Toolbox) -> list[Module]:
+    file = Span.whole(str(path), path)
+    if file.read(0, 8) in (b"!<arch>\n", b"!<thin>\n"):
+        return [
+            _read_module(member, tools)
+            or Module(member.name, [], unread="a member is not an ELF file (as under -flto)")
+            for member in _members(file, tools)
+        ]
+    if module := _read_module(file, tools):
+        return [module]
+    raise AuditError(
+        f"{path} is not a binary that can hold GPU code",
+        "an ELF executable, library or object, an archive, an offload bundle or a fat binary",
+        f"a file that starts with {file.read(0, 16)!r}" if file.size else "an empty file",
+        "name the linked file itself; unpack a wheel or package first",
+    )
