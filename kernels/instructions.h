@@ -13,6 +13,8 @@ __device__ inline std::uint32_t extract_byte(std::uint32_t word, int index) {
   return __byte_perm(word, 0, 0x4440 + index);  // Selector 4 is a zero byte.
 }
 
+__device__ inline void settle(float& /*first*/, float& /*second*/) {}
+
 /// Reads data that no thread writes or reads again, without displacing the L1 cache's contents.
 __device__ inline packet load_once(const packet* address) {
   packet result;
@@ -39,9 +41,31 @@ __device__ inline std::uint32_t halves_from_bits(std::uint32_t bits, int index) 
   return ((bits | bits << 15) >> 2 * index & 0x10001U) * 0xffffU;
 }
 
+#ifdef __HIP_DEVICE_COMPILE__
+
+/// A shift and a mask would be merged with the caller's own, and end as two instructions.
+__device__ inline std::uint32_t extract_byte(std::uint32_t word, int index) {
+  return __builtin_amdgcn_perm(0, word, 0x0c0c0c00 + index);  // Selector 12 is a zero byte.
+}
+
+/// Has two sums computed by this point. Left alone, AMD's compiler does all of a loop's loads
+/// before its arithmetic, until the registers run out. As a pair, they get CDNA's packed FMA.
+__device__ inline void settle(float& first, float& second) {
+  float __attribute__((ext_vector_type(2))) pair = {first, second};
+  asm volatile("" : "+v"(pair)::"memory");
+  first = pair.x;
+  second = pair.y;
+}
+
+#else
+
 __device__ inline std::uint32_t extract_byte(std::uint32_t word, int index) {
   return word >> 8 * index & 0xffU;
 }
+
+__device__ inline void settle(float& /*first*/, float& /*second*/) {}
+
+#endif
 
 /// Reads data that no thread writes or reads again.
 __device__ inline packet load_once(const packet* address) { return *address; }

@@ -31,12 +31,22 @@ struct gemv_body {
   static constexpr int inputs_per_step = thread_count / groups_per_wave * weights_per_chunk;
   /// Scaling a chunk's sum saves a multiplication a weight, but doubles the registers for sums.
   static constexpr bool scales_sums = Chunk::is_aligned && Rows <= 4;
+  /// One row of x is small enough to be loaded with the weights, which hides its latency.
+  static constexpr bool holds_x = Chunk::is_aligned && Rows == 1;
+  static constexpr int rows_in_flight = Rows < 4 ? Rows : 4;
+  static constexpr int inputs_per_packet = sizeof(packet) / sizeof(T);
   static_assert(thread_count == weights_4bit::absmax_code_size, "a thread loads one table entry");
   static_assert(thread_count >= Rows * outputs_per_block, "a thread stores one result");
 
   gemv_problem problem;
 
   static constexpr int block_threads(int /*lanes*/) { return thread_count; }
+
+  /// What a lane has on its way from memory.
+  struct step {
+    Chunk chunks[outputs_per_lane];
+    packet x[holds_x ? weights_per_chunk / inputs_per_packet : 1];
+  };
 
   template <int Lanes>
   struct shared {
@@ -53,16 +63,16 @@ struct gemv_body {
     int input = (self.index_in_block() * group_lanes + lane_in_group) * weights_per_chunk;
 
     // The first weights are on their way while the tables are being filled.
-    Chunk chunks[outputs_per_lane] = {};
-    load_chunks(chunks, first_output, input);
+    step loaded = {};
+    load(loaded, first_output, input);
     fill(block.tables);
     __syncthreads();
 
     float sums[Rows][outputs_per_lane] = {};
     while (input < inputs) {
-      accumulate(chunks, block.tables, input, sums);
+      accumulate(loaded, block.tables, input, sums);
       input += inputs_per_step;
-      load_chunks(chunks, first_output, input);
+      load(loaded, first_output, input);
     }
 
     WARPSAFE_DETAIL_UNROLL
@@ -105,8 +115,7 @@ struct gemv_body {
     return index < count ? index : count - 1;
   }
 
-  __device__ void load_chunks(Chunk (&chunks)[outputs_per_lane], int first_output,
-                              int input) const {
+  __device__ void load(step& loaded, int first_output, int input) const {
     const auto inputs = static_cast<int>(problem.weights.inputs);
     if (input >= inputs) {
       return;
@@ -115,29 +124,42 @@ struct gemv_body {
     for (int o = 0; o < outputs_per_lane; ++o) {
       const std::int64_t output = clamped(
           std::int64_t{blockIdx.x} * outputs_per_block + first_output + o, problem.weights.outputs);
-      chunks[o].load(problem, output * inputs + input, inputs - input);
+      loaded.chunks[o].load(problem, output * inputs + input, inputs - input);
+    }
+    if constexpr (holds_x) {
+      WARPSAFE_DETAIL_UNROLL
+      for (int i = 0; i < weights_per_chunk / inputs_per_packet; ++i) {
+        loaded.x[i] = reinterpret_cast<const packet*>(row_of_x(0) + input)[i];
+      }
     }
   }
 
-  /// Eight inputs of a row of x. Those past its end are zero.
-  __device__ void load_inputs(int row_in_tile, int input, float (&values)[weights_per_word]) const {
+  [[nodiscard]] __device__ const T* row_of_x(int row_in_tile) const {
     const std::int64_t row = clamped(std::int64_t{blockIdx.y} * Rows + row_in_tile, problem.x.rows);
-    const T* const x = static_cast<const T*>(problem.x.data) + row * problem.x.stride;
+    return static_cast<const T*>(problem.x.data) + row * problem.x.stride;
+  }
+
+  /// The inputs of one word of the chunk at `input`. Those past the row's end are zero.
+  __device__ void load_inputs(const step& loaded, int row_in_tile, int input, int word,
+                              float (&values)[weights_per_word]) const {
+    const int in_chunk = word * weights_per_word;
+    const T* const x = row_of_x(row_in_tile);
     if constexpr (Chunk::is_aligned) {
-      constexpr int per_packet = sizeof(packet) / sizeof(T);
       WARPSAFE_DETAIL_UNROLL
-      for (int first = 0; first < weights_per_word; first += per_packet) {
-        const packet loaded = *reinterpret_cast<const packet*>(x + input + first);
+      for (int first = 0; first < weights_per_word; first += inputs_per_packet) {
+        const packet inputs = holds_x
+                                  ? loaded.x[(in_chunk + first) / inputs_per_packet]
+                                  : *reinterpret_cast<const packet*>(x + input + in_chunk + first);
         WARPSAFE_DETAIL_UNROLL
-        for (int i = 0; i < per_packet; ++i) {
-          values[first + i] = element(loaded, i);
+        for (int i = 0; i < inputs_per_packet; ++i) {
+          values[first + i] = element(inputs, i);
         }
       }
     } else {
-      const int remaining = static_cast<int>(problem.x.columns) - input;
+      const int remaining = static_cast<int>(problem.x.columns) - input - in_chunk;
       WARPSAFE_DETAIL_UNROLL
       for (int i = 0; i < weights_per_word; ++i) {
-        values[i] = i < remaining ? static_cast<float>(x[input + i]) : 0.0F;
+        values[i] = i < remaining ? static_cast<float>(x[input + in_chunk + i]) : 0.0F;
       }
     }
   }
@@ -153,28 +175,28 @@ struct gemv_body {
     }
   }
 
-  __device__ void accumulate(Chunk (&chunks)[outputs_per_lane], const gemv_tables& tables,
-                             int input, float (&sums)[Rows][outputs_per_lane]) const {
+  __device__ void accumulate(step& loaded, const gemv_tables& tables, int input,
+                             float (&sums)[Rows][outputs_per_lane]) const {
     WARPSAFE_DETAIL_UNROLL
-    for (Chunk& chunk : chunks) {
+    for (Chunk& chunk : loaded.chunks) {
       chunk.resolve(problem, tables);
     }
     if constexpr (scales_sums) {
       float unscaled[Rows][outputs_per_lane] = {};
-      multiply(chunks, tables, input, unscaled);
+      multiply(loaded, tables, input, unscaled);
       WARPSAFE_DETAIL_UNROLL
       for (int row = 0; row < Rows; ++row) {
         WARPSAFE_DETAIL_UNROLL
         for (int o = 0; o < outputs_per_lane; ++o) {
-          sums[row][o] = fmaf(unscaled[row][o], chunks[o].scale(), sums[row][o]);
+          sums[row][o] = fmaf(unscaled[row][o], loaded.chunks[o].scale(), sums[row][o]);
         }
       }
     } else {
-      multiply(chunks, tables, input, sums);
+      multiply(loaded, tables, input, sums);
     }
   }
 
-  __device__ void multiply(Chunk (&chunks)[outputs_per_lane], const gemv_tables& tables, int input,
+  __device__ void multiply(step& loaded, const gemv_tables& tables, int input,
                            float (&sums)[Rows][outputs_per_lane]) const {
     // With many rows, one word is already enough work to hide the loop.
     [[maybe_unused]] constexpr int unrolled =
@@ -185,20 +207,27 @@ struct gemv_body {
       WARPSAFE_DETAIL_UNROLL
       for (int o = 0; o < outputs_per_lane; ++o) {
         if constexpr (scales_sums) {
-          chunks[o].next_unscaled(tables, weights[o]);
+          loaded.chunks[o].next_unscaled(tables, weights[o]);
         } else {
-          chunks[o].next(tables, weights[o]);
+          loaded.chunks[o].next(tables, weights[o]);
         }
       }
       WARPSAFE_DETAIL_UNROLL
       for (int row = 0; row < Rows; ++row) {
         float x[weights_per_word];
-        load_inputs(row, input + word * weights_per_word, x);
+        load_inputs(loaded, row, input, word, x);
         WARPSAFE_DETAIL_UNROLL
         for (int i = 0; i < weights_per_word; ++i) {
           WARPSAFE_DETAIL_UNROLL
           for (int o = 0; o < outputs_per_lane; ++o) {
             sums[row][o] = fmaf(weights[o][i], x[i], sums[row][o]);
+          }
+        }
+        if (row % rows_in_flight == rows_in_flight - 1) {
+          WARPSAFE_DETAIL_UNROLL
+          for (int i = 0; i < rows_in_flight * outputs_per_lane; i += 2) {
+            float* const pair = &sums[row - i / outputs_per_lane][i % outputs_per_lane];
+            settle(pair[0], pair[1]);
           }
         }
       }

@@ -70,14 +70,15 @@ class kernel {
   static constexpr int lane_chunks = step_chunks / quad_lanes;
   static constexpr int lane_scales = lane_chunks / ScaleChunks;
   /// Many rows of x outweigh a step's weights, so several tiles share each load of them.
-  static constexpr int tiles_per_pass = Rows >= mma_columns ? 2 + ScaleChunks : 1;
+  static constexpr int tiles_per_pass = Rows >= mma_columns ? 2 * ScaleChunks : 1;
 
   using sums = float[column_groups][4];
 
  public:
   static constexpr int rows = Rows;
   /// As many as the registers hold without spilling.
-  static constexpr int max_blocks_per_unit = Rows < mma_columns ? 1 + ScaleChunks : 2 / column_groups;
+  static constexpr int max_blocks_per_unit =
+      Rows < mma_columns ? 1 + ScaleChunks : 2 / column_groups;
 
   struct shared {
     /// A copy for each lane, so that no two lookups meet in a bank.

@@ -9,6 +9,7 @@ function(llvm tool)
 endfunction()
 
 # Calls `check` with each target's code object from each kernel source, and that target's width.
+# It also sees the target's `name` and `shared_limit`.
 function(for_each_code_object check)
   if(NOT gpu_objects)
     message(STATUS "SKIPPED: needs a Release build of the kernels")
@@ -18,6 +19,7 @@ function(for_each_code_object check)
   set(index 0)
   foreach(name IN LISTS architectures)
     string(JSON lanes GET "${record}" targets ${index} lanes)
+    string(JSON shared_limit GET "${record}" targets ${index} shared_memory_per_block)
     math(EXPR index "${index} + 1")
     foreach(object IN LISTS gpu_objects)
       llvm(llvm-objcopy "--dump-section=.hip_fatbin=${project_dir}/bundle" "${object}" /dev/null)
@@ -66,6 +68,56 @@ endfunction()
 function(check_loads code lanes)
   llvm(llvm-objdump --disassemble "${code}")
   expect_output("(global|flat)_load_(dwordx4|b128)")
+endfunction()
+
+function(check_gemv code lanes)
+  llvm(llvm-nm "${code}")
+  string(
+    REGEX MATCH
+    "_Z[^ \n]*entryILi${lanes}E[^ \n]*gemv_bodyI[^ \n]*Li1E[^ \n]*aligned_chunk[^ .\n]*"
+    kernel
+    "${output}"
+  )
+  if(NOT kernel)
+    expect_output("bitmask_body")
+    return()
+  endif()
+  llvm(llvm-objdump "--disassemble-symbols=${kernel}" "${code}")
+  expect_output("global_load_(dwordx4|b128)" "v_add_f32[a-z0-9_]*_dpp" "v_perm_b32")
+  expect_no_output("ds_bpermute|flat_load")
+  if(lanes EQUAL 64 AND name MATCHES "^gfx9(0a|4|5)")
+    expect_output("v_pk_fma_f32")
+  else()
+    expect_output("v_(dual_|pk_)?fma(c|_mix)?_f32")
+  endif()
+
+  # 128 lookups are unrolled. A second instruction for each address would pass this limit.
+  string(REGEX MATCHALL "v_(and_b32|lshrrev_b32|add_u32|add_nc_u32)" address_work "${output}")
+  list(LENGTH address_work count)
+  if(count GREATER 128)
+    expect_equal("${count} masks, shifts and additions" "at most 128")
+  endif()
+endfunction()
+
+function(test_the_one_row_gemv_has_wide_loads_packed_fma_and_dpp_sums)
+  for_each_code_object(check_gemv)
+endfunction()
+
+function(check_shared_memory code lanes)
+  llvm(llvm-readelf --notes "${code}")
+  string(REGEX MATCHALL "group_segment_fixed_size: [0-9]+" sizes "${output}")
+  list(TRANSFORM sizes REPLACE ".* " "")
+  list(SORT sizes COMPARE NATURAL)
+  list(GET sizes -1 largest)
+  # A quarter, so that shared memory never holds a compute unit to fewer than four blocks.
+  math(EXPR allowed "${shared_limit} / 4")
+  if(largest GREATER allowed)
+    expect_equal("${largest} bytes of shared memory" "at most ${allowed}")
+  endif()
+endfunction()
+
+function(test_kernels_stay_well_within_the_probed_shared_memory)
+  for_each_code_object(check_shared_memory)
 endfunction()
 
 function(test_kernels_load_16_bytes_at_a_time)
