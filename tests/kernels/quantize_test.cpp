@@ -101,7 +101,8 @@ TEST(Quantize, DequantizesAsTheReferenceDoes) {
                                                   raw.absmax_code,
                                                   raw.absmax_offset.data()});
     for (std::size_t i = 0; i < dense.size(); ++i) {
-      ASSERT_FLOAT_EQ(dense[i], static_cast<float>(raw.weight(static_cast<std::int64_t>(i))));
+      ASSERT_FLOAT_EQ(dense[i],
+                      static_cast<float>(raw.weight(static_cast<std::int64_t>(i), raw.code)));
     }
   }
 }
