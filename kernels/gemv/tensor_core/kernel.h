@@ -227,15 +227,15 @@ class kernel {
     for (int half = 0; half < 2; ++half) {
       WARPSAFE_DETAIL_UNROLL
       for (int i = 0; i < lane_scales; ++i) {
-        // The next row's scale might be infinite, and would not vanish beside a zero x.
-        const int chunk = min(next_.chunk + lane_in_quad() * lane_chunks + i, call_.chunks - 1);
+        const int chunk = next_.chunk + lane_in_quad() * lane_chunks + i;
         unsigned block = clamped(flat_chunk(next_.output + half * mma_columns + quad(), chunk)) >>
                          call_.chunk_to_block_shift;
         if (call_.absmax_8bit != nullptr) {
           scale_entries_[half][i] = call_.absmax_8bit[block];
           block /= weights_4bit::blocks_per_nested_scale;
         }
-        scale_factors_[half][i] = call_.absmax[block];
+        // Past the row's end x is zero, but that would not cancel an infinite scale.
+        scale_factors_[half][i] = chunk < call_.chunks ? call_.absmax[block] : 0;
       }
     }
   }

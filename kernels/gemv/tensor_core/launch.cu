@@ -73,19 +73,24 @@ int resident_blocks(int tiles, int units, int max_per_unit) {
 template <class Kernel>
 status launch_shape(const operands& call, const device& current, stream_t stream) {
   constexpr int shared = sizeof(typename Kernel::shared);
-  WARPSAFE_TRY(to_status(
-      cudaFuncSetAttribute(gemv<Kernel>, cudaFuncAttributeMaxDynamicSharedMemorySize, shared),
-      "reserving shared memory for the tensor-core GEMV"));
+  // A dependent's blocks go wherever room comes free. Unless two fill a unit, some units get three.
+  constexpr int two_to_a_unit = 80 * 1024;
+  static_assert(shared <= two_to_a_unit);
+  const int blocks = resident_blocks(divide_up(call.outputs, tile_outputs), current.compute_units,
+                                     Kernel::max_blocks_per_unit);
+  const bool must_spread = call.is_dependent && blocks <= 2 * current.compute_units;
+  WARPSAFE_TRY(
+      to_status(cudaFuncSetAttribute(gemv<Kernel>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                     two_to_a_unit),
+                "reserving shared memory for the tensor-core GEMV"));
 
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
   cudaLaunchConfig_t config{};
-  config.gridDim = dim3(resident_blocks(divide_up(call.outputs, tile_outputs),
-                                        current.compute_units, Kernel::max_blocks_per_unit),
-                        divide_up(call.rows, Kernel::rows));
+  config.gridDim = dim3(blocks, divide_up(call.rows, Kernel::rows));
   config.blockDim = dim3(threads);
-  config.dynamicSmemBytes = shared;
+  config.dynamicSmemBytes = must_spread ? two_to_a_unit : shared;
   config.stream = stream;
   config.attrs = &overlap;
   config.numAttrs = call.is_dependent ? 1 : 0;
