@@ -8,4 +8,4 @@
 #define WIDTH_FROM_GFX9 32
 #endif
 
-#define WIDTH_ALWAYS_64 64
+#define WIDTH_ALWAYS_64 64  // NOLINT(modernize-macro-to-enum): as people write it.

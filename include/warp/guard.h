@@ -6,6 +6,7 @@
 #ifdef WARPSAFE_DETAIL_PASS
 #define WARPSAFE_DETAIL_IS_ROW(name, pass, ...) || warp::detail::is_this_pass(pass)
 #define WARPSAFE_DETAIL_NAME(name, ...) " " name
+// NOLINTNEXTLINE(readability-simplify-boolean-expr): it starts a chain of ||.
 static_assert(false WARPSAFE_DETAIL_TARGETS(WARPSAFE_DETAIL_IS_ROW),
               "warpsafe: this file is compiled for " WARPSAFE_DETAIL_PASS_NAME
               ", which was never probed (probed:" WARPSAFE_DETAIL_TARGETS(WARPSAFE_DETAIL_NAME)

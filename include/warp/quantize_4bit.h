@@ -22,8 +22,9 @@ class owned_weights_4bit {
   [[nodiscard]] const weights_4bit& view() const { return view_; }
 
  private:
-  friend status quantize_4bit(matrix<const float>, const quantize_options&, owned_weights_4bit&);
-  friend status upload_4bit(const weights_4bit&, owned_weights_4bit&);
+  friend status quantize_4bit(matrix<const float> weights, const quantize_options& options,
+                              owned_weights_4bit& result);
+  friend status upload_4bit(const weights_4bit& weights, owned_weights_4bit& result);
 
   weights_4bit view_;
   std::shared_ptr<const void> arrays_;

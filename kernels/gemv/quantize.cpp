@@ -37,8 +37,9 @@ class nearest_entry {
  public:
   explicit nearest_entry(span<const float> code) : entries_(code.size) {
     std::iota(entries_.begin(), entries_.end(), 0);
-    std::stable_sort(entries_.begin(), entries_.end(),
-                     [&](int a, int b) { return code.data[a] < code.data[b]; });
+    std::sort(entries_.begin(), entries_.end(), [&](int a, int b) {
+      return std::pair(code.data[a], a) < std::pair(code.data[b], b);
+    });
     entries_.erase(std::unique(entries_.begin(), entries_.end(),
                                [&](int a, int b) { return code.data[a] == code.data[b]; }),
                    entries_.end());

@@ -94,10 +94,12 @@ inline std::string target_label(const ::testing::TestParamInfo<target>& info) {
   return label;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
 #define WARPSAFE_DEVICE_SUITE(suite)                                      \
   class suite : public ::warp::test::device_test {};                      \
   INSTANTIATE_TEST_SUITE_P(, suite, ::testing::ValuesIn(::warp::targets), \
                            ::warp::test::target_label)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// An array `offset` elements into an allocation that ends where the array ends, so that ASan and
 /// compute-sanitizer see any read past it.

@@ -20,7 +20,7 @@
 #define WARPSAFE_DETAIL_PASS_NAME "a target without a fixed wave size (such as amdgcnspirv)"
 
 #elif defined(__CUDA_ARCH__)
-#if defined(__CUDA_ARCH_SPECIFIC__)
+#ifdef __CUDA_ARCH_SPECIFIC__
 #define WARPSAFE_DETAIL_PASS WARPSAFE_DETAIL_TEXT(__CUDA_ARCH__) "a"
 #elif defined(__CUDA_ARCH_FAMILY_SPECIFIC__)
 #define WARPSAFE_DETAIL_PASS WARPSAFE_DETAIL_TEXT(__CUDA_ARCH__) "f"

@@ -93,7 +93,7 @@ class kernel {
 
   __device__ void run() {
     start();
-    for (int first = blockIdx.x * tile_outputs; first < call_.outputs;
+    for (int first = first_output(); first < call_.outputs;
          first += tiles_per_pass * tile_stride()) {
       sums totals[tiles_per_pass] = {};
       for (int chunk = first_chunk(); chunk < call_.chunks; chunk += block_chunks) {
@@ -125,11 +125,12 @@ class kernel {
   };
 
   __device__ static wave<lanes> self() { return wave_maker::make<lanes>(); }
-  __device__ static int lane() { return threadIdx.x % lanes; }
-  __device__ static int quad() { return threadIdx.x / quad_lanes % mma_columns; }
-  __device__ static int lane_in_quad() { return threadIdx.x % quad_lanes; }
+  __device__ static int lane() { return self().lane(); }
+  __device__ static int quad() { return static_cast<int>(threadIdx.x / quad_lanes % mma_columns); }
+  __device__ static int lane_in_quad() { return static_cast<int>(threadIdx.x % quad_lanes); }
   __device__ int first_chunk() const { return warp_index_ * step_chunks; }
-  __device__ static int tile_stride() { return gridDim.x * tile_outputs; }
+  __device__ static int first_output() { return static_cast<int>(blockIdx.x) * tile_outputs; }
+  __device__ static int tile_stride() { return static_cast<int>(gridDim.x) * tile_outputs; }
 
   __device__ void advance() {
     if constexpr (tiles_per_pass > 1) {
@@ -157,7 +158,7 @@ class kernel {
   }
 
   __device__ void start() {
-    next_ = {static_cast<int>(blockIdx.x) * tile_outputs, first_chunk(), 0};
+    next_ = {first_output(), first_chunk(), 0};
     if (call_.is_dependent) {
       constexpr int lanes_per_output = lanes / tile_outputs;
       ptx::prefetch(call_.packed +
@@ -195,7 +196,7 @@ class kernel {
     constexpr int threads_per_byte = lanes / packet::word_count;
     constexpr int bytes_at_once = threads / threads_per_byte;
     static_assert(bytes_at_once % code_size == 0 && byte_values % bytes_at_once == 0);
-    const unsigned byte = threadIdx.x / threads_per_byte;
+    const auto byte = static_cast<int>(threadIdx.x / threads_per_byte);
     const std::uint32_t later = self().shuffle(code, byte % code_size) << 16;
     WARPSAFE_DETAIL_UNROLL
     for (int first = 0; first < byte_values; first += bytes_at_once) {
@@ -348,7 +349,7 @@ class kernel {
   }
 
   /// Adds up the warps, then the segments, in a fixed order.
-  __device__ void store(const sums& totals, int first_output) {
+  __device__ void store(const sums& totals, int tile) {
     auto& partial_sums = block_.partial_sums[parity_];
     parity_ ^= 1;
     WARPSAFE_DETAIL_UNROLL
@@ -358,11 +359,11 @@ class kernel {
     }
 
     // A thread finishes one element of the fragment, in the order that they were just written.
-    const int element = threadIdx.x % 4;
-    const int holder = threadIdx.x / 4 % lanes;
+    const auto element = static_cast<int>(threadIdx.x % 4);
+    const auto holder = static_cast<int>(threadIdx.x / 4 % lanes);
     const int column = holder % quad_lanes * 2 + element % 2;
     const int row = blockIdx.y * Rows + threadIdx.x / fragment_size * group_rows + column;
-    const int output = first_output + holder / quad_lanes + element / 2 * mma_columns;
+    const int output = tile + holder / quad_lanes + element / 2 * mma_columns;
     const bool adds = threadIdx.x < column_groups * fragment_size;
     const bool writes = adds && column < group_rows && row < call_.rows && output < call_.outputs;
     const T bias =

@@ -46,7 +46,7 @@ __device__ void multiply_add(const packet& a, std::uint32_t b0, std::uint32_t b1
       ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
       : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])                       \
       : "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]), "r"(b0), "r"(b1))
-  if constexpr (std::is_same_v<T, fp16>) {
+  if constexpr (std::is_same_v<T, fp16>) {  // NOLINT(bugprone-branch-clone): it cannot read asm.
     WARPSAFE_DETAIL_MMA("f16");
   } else {
     WARPSAFE_DETAIL_MMA("bf16");
