@@ -19,7 +19,9 @@ class device_scope {
  public:
   explicit device_scope(int index) {
     if constexpr (!simulated) {
-      guard_.emplace(index);
+      if (torch::stable::accelerator::getCurrentDeviceIndex() != index) {
+        guard_.emplace(index);
+      }
       TORCH_ERROR_CODE_CHECK(aoti_torch_get_current_cuda_stream(index, &stream_));
     }
   }

@@ -1,71 +1,25 @@
 // The Python module: a short cut to gemv_4bit for plain eager calls, where PyTorch's dispatcher
-// would cost as much as the kernel. It reads tensors through DLPack's C exchange interface, and
-// declines whatever is unusual or wrong, which leaves the conversions and messages to the operator.
-#include <ATen/dlpack.h>
-#include <Python.h>
+// would cost more than the kernel. It declines whatever is unusual or wrong, which leaves the
+// conversions and messages to the operator.
 #include <warp/gemv_4bit.h>
 
 #include <exception>
 
 #include "device.h"
+#include "python_objects.h"
 
 namespace warp::detail::binding {
 namespace {
 
-// Set when the module is imported.
-PyTypeObject* tensor_type = nullptr;
-const DLPackExchangeAPI* exchange = nullptr;
-PyObject* new_empty_name = nullptr;
-
-constexpr DLDataType uint8_type{kDLUInt, 8, 1};
-constexpr DLDataType fp16_type{kDLFloat, 16, 1};
-constexpr DLDataType bf16_type{kDLBfloat, 16, 1};
-constexpr DLDataType fp32_type{kDLFloat, 32, 1};
-
-/// The operator's arguments, in its order.
-enum argument : std::uint8_t {
-  x_argument,
-  packed_argument,
-  outputs_argument,
-  inputs_argument,
-  absmax_argument,
-  blocksize_argument,
-  quant_type_argument,
-  bias_argument,
-  absmax_8bit_argument,
-  absmax_code_argument,
-  absmax_offset_argument,
-  code_argument,
-  portable_argument,
-  dependent_launch_argument,
-  argument_count,
+struct arguments {
+  PyObject* x;
+  PyObject* packed;
+  PyObject* state;  ///< bitsandbytes' QuantState.
+  PyObject* bias;
+  PyObject* code;
+  std::int64_t max_rows;
+  gemv_options options;
 };
-
-bool operator==(DLDataType a, DLDataType b) { return a.code == b.code && a.bits == b.bits; }
-
-/// A contiguous tensor.
-struct dense : DLTensor {
-  std::int64_t size = 1;
-
-  [[nodiscard]] void* first() const { return static_cast<char*>(data) + byte_offset; }
-  [[nodiscard]] bool is_floating() const {
-    return dtype == fp32_type || dtype == fp16_type || dtype == bf16_type;
-  }
-};
-
-bool read(PyObject* object, dense& tensor) {
-  if (PyObject_TypeCheck(object, tensor_type) == 0 ||
-      exchange->dltensor_from_py_object_no_sync(object, &tensor) != 0 || tensor.data == nullptr) {
-    return false;
-  }
-  for (int i = tensor.ndim - 1; i >= 0; --i) {
-    if (tensor.shape[i] != 1 && tensor.strides[i] != tensor.size) {
-      return false;
-    }
-    tensor.size *= tensor.shape[i];
-  }
-  return true;
-}
 
 bool read_beside(const dense& x, PyObject* object, dense& tensor) {
   return read(object, tensor) && tensor.device.device_type == x.device.device_type &&
@@ -86,134 +40,115 @@ bool read_elements(const dense& x, PyObject* object, DLDataType type, span<const
   return true;
 }
 
-/// The kernel library checks the sizes.
-bool read_weights(const dense& x, PyObject* const* arguments, weights_4bit& weights) {
-  dense packed;
+bool read_scales(const dense& x, PyObject* state, references& held, weights_4bit& weights) {
+  PyObject* const absmax = held.attribute(state, names.absmax);
+  if (held.attribute(state, names.nested) == Py_False) {
+    return read_elements(x, absmax, fp32_type, weights.absmax);
+  }
+  PyObject* const inner = held.attribute(state, names.state2);
   span<const float> offset;
-  if (!read_beside(x, arguments[packed_argument], packed) ||
+  const bool is_readable =
+      to_count(held.attribute(inner, names.blocksize)) == weights_4bit::blocks_per_nested_scale &&
+      read_elements(x, absmax, uint8_type, weights.absmax_8bit) &&
+      read_elements(x, held.attribute(inner, names.absmax), fp32_type, weights.absmax) &&
+      read_elements(x, held.attribute(inner, names.code), fp32_type, weights.absmax_code) &&
+      read_elements(x, held.attribute(state, names.offset), fp32_type, offset);
+  weights.absmax_offset = offset.data;
+  return is_readable && offset.size == 1;
+}
+
+quant_type built_in_type(PyObject* name) {
+  if (equals(name, "nf4")) {
+    return quant_type::nf4;
+  }
+  return equals(name, "fp4") ? quant_type::fp4 : quant_type::unset;
+}
+
+/// The kernel library checks the sizes.
+bool read_weights(const dense& x, const arguments& given, references& held, weights_4bit& weights) {
+  PyObject* const state = given.state;
+  PyObject* const shape = held.attribute(state, names.shape);
+  dense packed;
+  if (!PyTuple_Check(shape) || PyTuple_Size(shape) != 2 ||
+      (simulated && held.attribute(state, names.packing_format_for_cpu) == Py_True) ||
+      !read_beside(x, given.packed, packed) ||
       !(packed.dtype == uint8_type || packed.is_floating()) ||
-      !read_elements(x, arguments[absmax_argument], fp32_type, weights.absmax) ||
-      !read_elements(x, arguments[absmax_8bit_argument], uint8_type, weights.absmax_8bit) ||
-      !read_elements(x, arguments[absmax_code_argument], fp32_type, weights.absmax_code) ||
-      !read_elements(x, arguments[absmax_offset_argument], fp32_type, offset) || offset.size > 1 ||
-      !read_elements(x, arguments[code_argument], fp32_type, weights.code)) {
+      !read_scales(x, state, held, weights) ||
+      !read_elements(x, given.code, fp32_type, weights.code)) {
     return false;
   }
   weights.packed = {static_cast<const std::uint8_t*>(packed.first()),
                     packed.size * packed.dtype.bits / 8};
-  weights.absmax_offset = offset.data;
-
-  PyObject* const name = arguments[quant_type_argument];
-  if (weights.code.size != 0) {
-    weights.type = quant_type::custom;
-  } else if (PyUnicode_Check(name) && PyUnicode_CompareWithASCIIString(name, "nf4") == 0) {
-    weights.type = quant_type::nf4;
-  } else if (PyUnicode_Check(name) && PyUnicode_CompareWithASCIIString(name, "fp4") == 0) {
-    weights.type = quant_type::fp4;
-  }
-
-  const long long blocksize = PyLong_AsLongLong(arguments[blocksize_argument]);
+  weights.type = given.code == Py_None ? built_in_type(held.attribute(state, names.quant_type))
+                                       : quant_type::custom;
+  const std::int64_t blocksize = to_count(held.attribute(state, names.blocksize));
   weights.blocksize = static_cast<int>(blocksize);
-  weights.outputs = PyLong_AsLongLong(arguments[outputs_argument]);
-  weights.inputs = PyLong_AsLongLong(arguments[inputs_argument]);
-  return weights.blocksize == blocksize && weights.outputs > 0 &&
-         weights.inputs == x.shape[x.ndim - 1] && weights.inputs > 0 &&
-         weights.outputs <= 2 * weights.packed.size;
+  weights.outputs = to_count(PyTuple_GetItem(shape, 0));
+  weights.inputs = to_count(PyTuple_GetItem(shape, 1));
+  return weights.blocksize == blocksize && weights.inputs == x.shape[x.ndim - 1] &&
+         weights.inputs > 0 && weights.outputs > 0 && weights.outputs <= 2 * weights.packed.size;
 }
 
-/// Not through DLPack, whose tensors the caching allocator cannot follow across streams.
-PyObject* allocate_result(PyObject* x_object, const dense& x, std::int64_t outputs) {
-  PyObject* const shape = PyTuple_New(x.ndim);
-  if (shape == nullptr) {
-    return nullptr;
-  }
-  for (int i = 0; i < x.ndim; ++i) {
-    PyTuple_SetItem(shape, i, PyLong_FromLongLong(i + 1 < x.ndim ? x.shape[i] : outputs));
-  }
-  PyObject* const result = PyObject_CallMethodObjArgs(x_object, new_empty_name, shape, nullptr);
-  Py_DECREF(shape);
-  return result;
+bool needs_gradients(const arguments& given, references& held) {
+  return aoti_torch_grad_mode_is_enabled() &&
+         (held.attribute(given.x, names.requires_grad) == Py_True ||
+          (given.bias != Py_None && held.attribute(given.bias, names.requires_grad) == Py_True));
 }
 
-bool launch(const dense& x, const weights_4bit& weights, span<const void> bias, const dense& y,
-            const gemv_options& options) noexcept {
-  dtype type = dtype::fp32;
-  if (x.dtype.bits == 16) {
-    type = x.dtype == fp16_type ? dtype::fp16 : dtype::bf16;
+dtype element_type(const dense& x) {
+  if (x.dtype == fp32_type) {
+    return dtype::fp32;
   }
-  const std::int64_t rows = x.size / weights.inputs;
-  try {
-    const device_scope device(x.device.device_id);
-    return gemv_4bit(type, {x.first(), rows, weights.inputs}, weights, bias,
-                     {y.first(), rows, weights.outputs}, device.stream(), options)
-               .ok() &&
-           device.finish().ok();
-  } catch (const std::exception&) {
-    return false;
-  }
+  return x.dtype == fp16_type ? dtype::fp16 : dtype::bf16;
 }
 
-/// The result, or null to decline.
-PyObject* multiply(PyObject* const* arguments) {
-  PyObject* const x_object = arguments[x_argument];
+/// The result, which `held` owns, or None to decline.
+PyObject* multiply(const arguments& given, references& held) {
   dense x;
   weights_4bit weights;
   span<const void> bias;
-  if (Py_TYPE(x_object) != tensor_type || !read(x_object, x) || x.ndim == 0 || !x.is_floating() ||
+  if (!is_plain_tensor(given.x) || !read(given.x, x) || x.ndim == 0 || !x.is_floating() ||
       !(simulated ? x.device.device_type == kDLCPU
                   : x.device.device_type == kDLCUDA || x.device.device_type == kDLROCM) ||
-      !read_weights(x, arguments, weights) ||
-      !read_elements(x, arguments[bias_argument], x.dtype, bias)) {
-    return nullptr;
+      x.size == 0 || x.size / x.shape[x.ndim - 1] > given.max_rows ||
+      needs_gradients(given, held) || !read_weights(x, given, held, weights) ||
+      !read_elements(x, given.bias, x.dtype, bias)) {
+    return Py_None;
   }
-  gemv_options options;
-  options.portable = PyObject_IsTrue(arguments[portable_argument]) == 1;
-  options.dependent_launch = PyObject_IsTrue(arguments[dependent_launch_argument]) == 1;
 
-  PyObject* const result = allocate_result(x_object, x, weights.outputs);
-  if (dense y; result != nullptr && read(result, y)) {
-    PyThreadState* const thread = PyEval_SaveThread();  // A full queue makes a launch wait.
-    const bool launched = launch(x, weights, bias, y, options);
-    PyEval_RestoreThread(thread);
-    if (launched) {
-      return result;
-    }
+  const device_scope device(x.device.device_id);
+  PyObject* const result = allocate_like(x, weights.outputs, held);
+  dense y;
+  if (!read(result, y)) {
+    return Py_None;
   }
-  Py_XDECREF(result);
-  return nullptr;
+  const std::int64_t rows = x.size / weights.inputs;
+  PyThreadState* const thread = PyEval_SaveThread();  // A full queue makes a launch wait.
+  const bool launched =
+      gemv_4bit(element_type(x), {x.first(), rows, weights.inputs}, weights, bias,
+                {y.first(), rows, weights.outputs}, device.stream(), given.options)
+          .ok() &&
+      device.finish().ok();
+  PyEval_RestoreThread(thread);
+  return launched ? result : Py_None;
 }
 
-PyObject* try_gemv_4bit(PyObject* /*module*/, PyObject* const* arguments, Py_ssize_t count) {
-  if (count != argument_count) {
-    return PyErr_Format(PyExc_TypeError, "expected %d arguments, found %zd", argument_count, count);
+PyObject* try_gemv_4bit(PyObject* /*module*/, PyObject* const* values, Py_ssize_t count) {
+  if (count != 8) {
+    return PyErr_Format(PyExc_TypeError, "expected 8 arguments, found %zd", count);
   }
-  if (PyObject* const result = multiply(arguments)) {
-    return result;
+  arguments given{values[0], values[1], values[2], values[3], values[4], to_count(values[5]), {}};
+  if (!PyBool_Check(values[6]) || !PyBool_Check(values[7])) {
+    Py_RETURN_NONE;
   }
-  PyErr_Clear();
-  Py_RETURN_NONE;
-}
-
-/// The objects found are kept for the life of the process.
-bool find_pytorch() {
-  PyObject* const torch = PyImport_ImportModule("torch");
-  PyObject* const type = torch == nullptr ? nullptr : PyObject_GetAttrString(torch, "Tensor");
-  PyObject* const capsule =
-      type == nullptr ? nullptr : PyObject_GetAttrString(type, "__dlpack_c_exchange_api__");
-  if (capsule == nullptr) {
-    return false;
+  given.options.portable = values[6] == Py_True;
+  given.options.dependent_launch = values[7] == Py_True;
+  try {
+    references held;
+    return Py_NewRef(multiply(given, held));
+  } catch (const std::exception&) {  // PyTorch refused the device.
+    Py_RETURN_NONE;
   }
-  tensor_type = reinterpret_cast<PyTypeObject*>(type);
-  exchange =
-      static_cast<const DLPackExchangeAPI*>(PyCapsule_GetPointer(capsule, "dlpack_exchange_api"));
-  if (exchange != nullptr && exchange->header.version.major != DLPACK_MAJOR_VERSION) {
-    PyErr_Format(PyExc_ImportError,
-                 "warpsafe was built for DLPack %d, but PyTorch has %u; reinstall warpsafe",
-                 DLPACK_MAJOR_VERSION, exchange->header.version.major);
-    return false;
-  }
-  new_empty_name = PyUnicode_InternFromString("new_empty");
-  return exchange != nullptr && new_empty_name != nullptr;
 }
 
 }  // namespace
@@ -235,5 +170,7 @@ PyMODINIT_FUNC PyInit__binding() {
                                    nullptr,
                                    nullptr,
                                    nullptr};
-  return find_pytorch() ? PyModule_Create(&definition) : nullptr;
+  return find_pytorch(simulated ? "_empty_strided_cpu" : "_empty_strided_cuda")
+             ? PyModule_Create(&definition)
+             : nullptr;
 }

@@ -46,7 +46,7 @@ def test_a_rehearsal_runs_every_suite(bench, tmp_path):
     [
         ("bitmask", "apply_token_bitmask_inplace", lambda logits, mask: None),
         ("gemv", "matmul_4bit", lambda x, *_, **__: torch.full_like(x, torch.nan)),
-        ("model", "_gemv._multiply", lambda x, B, state, *_: x.new_ones(1, 2, state.shape[0])),
+        ("model", "_gemv.try_gemv_4bit", lambda x, B, state, *_: x.new_ones(1, 2, state.shape[0])),
     ],
 )
 def test_a_wrong_result_gets_no_time_and_fails_the_run(bench, monkeypatch, suite, function, wrong):

@@ -1,5 +1,8 @@
 import copy
 import inspect
+import sys
+import weakref
+from types import SimpleNamespace
 
 import bitsandbytes as bnb
 import pytest
@@ -10,6 +13,21 @@ import warpsafe
 from warpsafe._binding import try_gemv_4bit
 
 operator = torch.ops.warpsafe.gemv_4bit
+
+
+def short_cut(arguments):
+    """The eager short cut on the operator's arguments."""
+    a = SimpleNamespace(**arguments)
+    state = SimpleNamespace(
+        shape=(a.outputs, a.inputs),
+        blocksize=a.blocksize,
+        quant_type=a.quant_type,
+        nested=True,
+        absmax=a.absmax_8bit,
+        offset=a.absmax_offset,
+        state2=SimpleNamespace(blocksize=256, absmax=a.absmax, code=a.absmax_code),
+    )
+    return try_gemv_4bit(a.A, a.B, state, a.bias, a.code, 16, a.portable, a.dependent_launch)
 
 
 @pytest.mark.parametrize(
@@ -151,7 +169,26 @@ def test_the_short_cut_gives_the_bits_of_the_operator(device, dtype):
     x = torch.randn(2, 3, 128, dtype=dtype, device=device)
     arguments = operator_arguments(x[1:], bnb.nn.Params4bit(packed.t()), state)
     arguments["bias"] = torch.randn(25, dtype=dtype, device=device)[1:]
-    assert torch.equal(try_gemv_4bit(*arguments.values()), operator(**arguments))
+    found, expected = short_cut(arguments), operator(**arguments)
+    assert torch.equal(found, expected)
+    assert (found.dtype, found.stride()) == (expected.dtype, expected.stride())
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_plain_calls_take_the_short_cut_and_leak_nothing(device, monkeypatch, nested):
+    packed, state = quantised(device, compress_statistics=nested)
+    x = torch.randn(1, 128, device=device)
+    bias = torch.randn(24, device=device, requires_grad=True)
+    monkeypatch.delattr(warpsafe._gemv, "_multiply")
+    objects = [x, packed, bias, state, state.absmax, state.code, state.shape]
+    before = list(map(sys.getrefcount, objects))
+    with torch.no_grad():
+        found = warpsafe.matmul_4bit(x, packed, state, bias=bias)
+    warpsafe.gemv_4bit(x, packed, state=state)
+    assert list(map(sys.getrefcount, objects)) == before
+    result = weakref.ref(found)
+    del found
+    assert result() is None
 
 
 @pytest.mark.parametrize(
@@ -191,6 +228,6 @@ def test_a_bad_argument_is_named(device, name, change, message):
     packed, state = quantised(device)
     arguments = operator_arguments(torch.randn(2, 128, device=device), packed.view(-1), state)
     arguments[name] = change(arguments)
-    assert try_gemv_4bit(*arguments.values()) is None
+    assert short_cut(arguments) is None
     with pytest.raises(RuntimeError, match=message):
         operator(**arguments)

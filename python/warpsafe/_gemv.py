@@ -1,8 +1,10 @@
 """The 4-bit product with bitsandbytes' signatures.
 
-A call can cost more on the host than its kernel does on the device, so the checks are in C++.
+A call can cost more on the host than its kernel does on the device, so each function first
+tries a short cut in C++, which takes the usual cases.
 """
 
+import sys
 from typing import Any, TypeAlias
 
 import torch
@@ -14,6 +16,7 @@ QuantState: TypeAlias = Any  # bitsandbytes.functional.QuantState, which is slow
 
 #: matmul_4bit leaves more rows than this, one pass over the weights, to bitsandbytes.
 MAX_ROWS = 16
+_ANY_ROWS = sys.maxsize
 _BLOCKS_PER_NESTED_SCALE = 256
 
 _gemv = ops.gemv_4bit.default
@@ -49,14 +52,10 @@ def _multiply(
         absmax_code, absmax_offset = state.state2.code, state.offset
     else:
         absmax, absmax_8bit, absmax_code, absmax_offset = state.absmax, None, None, None
-    arguments = (
+    result: Tensor = _gemv(
         A, B, outputs, inputs, absmax, state.blocksize, state.quant_type, bias,
         absmax_8bit, absmax_code, absmax_offset, code, portable, dependent_launch,
     )  # fmt: skip
-    needs_operator = is_observed() or (A.requires_grad and torch.is_grad_enabled())
-    result = None if needs_operator else try_gemv_4bit(*arguments)
-    if result is None:
-        result = _gemv(*arguments)
     if out is None:
         return result
     for trait in ("shape", "dtype", "device"):
@@ -87,6 +86,10 @@ def gemv_4bit(
         portable: Runs the code that AMD GPUs run, where NVIDIA's tensor cores would be used.
         dependent_launch: Lets the kernel set itself up while the stream's previous one ends.
     """
+    if out is None and state is not None and not is_observed():
+        result = try_gemv_4bit(A, B, state, None, state.code, _ANY_ROWS, portable, dependent_launch)
+        if result is not None:
+            return result
     _check_state("state", state)
     if not has_plain_layout(state):
         raise ValueError(
@@ -111,6 +114,10 @@ def matmul_4bit(
     bitsandbytes' own function takes the calls that need gradients, have more than ``MAX_ROWS``
     rows, or bring weights in another layout.
     """
+    if out is None and not is_observed():
+        result = try_gemv_4bit(A, B, quant_state, bias, None, MAX_ROWS, portable, dependent_launch)
+        if result is not None:
+            return result
     _check_state("quant_state", quant_state)
     outputs, inputs = quant_state.shape
     if (
@@ -124,6 +131,6 @@ def matmul_4bit(
     ):
         from ._bitsandbytes import original_matmul_4bit
 
-        result: Tensor = original_matmul_4bit(A, B, quant_state, out, bias)
-        return result
+        theirs: Tensor = original_matmul_4bit(A, B, quant_state, out, bias)
+        return theirs
     return _multiply(A, B, quant_state, out, bias, None, portable, dependent_launch)

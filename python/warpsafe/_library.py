@@ -5,6 +5,9 @@ from importlib.resources import files
 
 import torch
 from torch import Tensor
+from torch._C import _is_torch_function_mode_enabled, _len_torch_dispatch_stack
+from torch.autograd import profiler
+from torch.compiler import is_compiling
 
 _record = json.loads((files("warpsafe") / "warpsafe-targets.json").read_text())
 
@@ -42,11 +45,11 @@ def select_simulator(architecture: str) -> None:
 def is_observed() -> bool:
     """Whether a compiler, tracer, mode or profiler expects to see each operator call."""
     return bool(
-        torch.compiler.is_compiling()
-        or torch._C._len_torch_dispatch_stack()
-        or torch._C._is_torch_function_mode_enabled()
+        is_compiling()
+        or _len_torch_dispatch_stack()
+        or _is_torch_function_mode_enabled()
         or _is_jit_tracing()
-        or torch.autograd.profiler._is_profiler_enabled
+        or profiler._is_profiler_enabled
     )
 
 
