@@ -177,8 +177,10 @@ def elsewhere() -> Iterator[Result]:
         Case(18944, 3584),
         Case(13824, 5120),
         Case(4096, 11008),
-        Case(14331, 4096),
+        Case(14330, 4096),
         Case(4100, 4096),
     ]
     cases = [replace(case, rows=count) for count in (1, 4, warpsafe.MAX_ROWS) for case in cases]
+    # Only one row: with more, an odd N makes bitsandbytes 0.50 store to a misaligned address.
+    cases.append(Case(14331, 4096))
     return run("elsewhere", cases, quantised, floor)

@@ -124,6 +124,8 @@ def measure(
             error = contender.check(contender.call(*(t.clone() for t in contender.inputs)))
             result = Result(suite, case, contender.name, round(timer(contender), 3), error)
         except (RuntimeError, ImportError) as failure:  # A peer may not support this device.
+            if isinstance(failure, torch.AcceleratorError):  # Nothing can run after a fault.
+                raise RuntimeError(f"{contender.name} faulted at {case}") from failure
             result = Result(suite, case, contender.name, problem=str(failure).partition("\n")[0])
         earlier = best.get(contender.name, result)
         best[contender.name] = min(result, earlier, key=lambda r: r.microseconds or 0)
