@@ -1,5 +1,6 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/detail/add_device_objects.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/translate_for_simulator.cmake")
 
 #[=[
 warpsafe_add_sources(<target> <file>...)
@@ -45,6 +46,9 @@ function(warpsafe_add_sources target)
   if(sources)
     _warpsafe_add_device_objects(objects ${target} ${sources})
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
+    if(TARGET warpsafe_sim_compile)
+      _warpsafe_translate_for_simulator(${objects})
+    endif()
     if(generated)
       # A custom command has a rule only in its own directory.
       add_custom_target(${objects}_inputs DEPENDS ${generated})

@@ -1,4 +1,7 @@
 add_subdirectory(half_the_rows)
+if(warpsafe_backend STREQUAL "SIM")
+  add_subdirectory(porting)
+endif()
 
 if(WARPSAFE_BUILD_KERNELS)
   add_executable(warpsafe_demo demo/main.cpp)

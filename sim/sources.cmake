@@ -10,8 +10,13 @@ if(NOT TARGET Boost::context)
 endif()
 find_package(Threads REQUIRED)
 
-set(warpsafe_sim_sources block.cpp devices.cpp grid.cpp streams.cpp)
-list(TRANSFORM warpsafe_sim_sources PREPEND "${CMAKE_CURRENT_LIST_DIR}/")
+# Every consumer builds these files, and compiled as one they take a third of the time. try_compile
+# has no UNITY_BUILD.
+file(GLOB parts CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/runtime/*.cpp")
+list(TRANSFORM parts REPLACE ".+" "#include \"\\0\"\n")
+list(JOIN parts "" parts)
+set(warpsafe_sim_sources "${PROJECT_BINARY_DIR}/sim/runtime.cpp")
+file(CONFIGURE OUTPUT "${warpsafe_sim_sources}" CONTENT "@parts@" @ONLY)
 set(warpsafe_sim_libraries Boost::context Threads::Threads)
 
 list(JOIN warpsafe_names "," widths)

@@ -1,5 +1,9 @@
 add_executable(half_the_rows)
 warpsafe_add_sources(half_the_rows main.hip)
+if(warpsafe_backend STREQUAL "SIM")
+  # Unlike GPU compilers, the simulator would warn of the macro that this program is about.
+  target_compile_options(half_the_rows PRIVATE -w)
+endif()
 
 # The same program under warpsafe's check. One guess or the other is wrong at any width, so this
 # target never builds.

@@ -1,1 +1,4 @@
-warpsafe_add_sources(warpsafe_tests simulator_test.hip)
+target_sources(warpsafe_tests PRIVATE runtime_test.cpp)
+warpsafe_add_sources(
+  warpsafe_tests cuda_test.cu divergence_test.hip intrinsics_test.hip language_test.hip reports_test.hip
+)

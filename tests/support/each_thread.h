@@ -8,12 +8,6 @@
 
 #include "support/device_test.h"
 
-#ifdef WARPSAFE_BACKEND_SIM
-#define SKIP_WITHOUT_DIVERGENCE() GTEST_SKIP() << "the simulator needs every lane at a shuffle"
-#else
-#define SKIP_WITHOUT_DIVERGENCE()
-#endif
-
 namespace warp::test {
 
 /// A multiple of the block at either width, and more than one block.

@@ -109,7 +109,6 @@ TEST_P(Reduce, AddsFloatsInAFixedOrder) {
 }
 
 TEST_P(Reduce, AddsDoublesInGroupsApart) {
-  SKIP_WITHOUT_DIVERGENCE();
   check_folds<true>(GetParam().lanes, ragged_reals<double>(thread_count), plus{}, std::plus<>{});
 }
 
@@ -166,7 +165,6 @@ struct watchful_compose {
 };
 
 TEST_P(Reduce, KeepsTheOrderOfOperandsAndInventsNone) {
-  SKIP_WITHOUT_DIVERGENCE();
   device_array<int> saw_stranger(std::vector<int>{0});
   const watchful_compose op{saw_stranger.data()};
   check_folds(GetParam().lanes, random_maps(thread_count), op, compose{});
@@ -179,7 +177,6 @@ struct multiply {
 };
 
 TEST_P(Reduce, TakesAnOperatorDeclaredCommutative) {
-  SKIP_WITHOUT_DIVERGENCE();
   auto values = random_integers<unsigned>();
   for (unsigned& value : values) {
     value |= 1U;

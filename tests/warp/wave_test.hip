@@ -77,7 +77,6 @@ struct vote {
 };
 
 TEST_P(Wave, VotesMatchAHostLoop) {
-  SKIP_WITHOUT_DIVERGENCE();
   auto values = random_source(1).integers<std::uint64_t>(thread_count);
   for (std::uint64_t& value : values) {
     value = (value & 3) | (value & 12) << 40;  // Few values, which differ in either word.
@@ -141,7 +140,6 @@ struct exchange {
 };
 
 TEST_P(Wave, ShufflesMatchAHostLoop) {
-  SKIP_WITHOUT_DIVERGENCE();
   const int lanes = GetParam().lanes;
   const auto values = random_source(2).integers<std::uint16_t>(thread_count);
   const auto check = [&](int size, int thread, const exchange::result& seen) {

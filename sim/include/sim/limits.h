@@ -3,6 +3,7 @@
 
 namespace warp::sim::detail {
 
+constexpr int min_lanes = 32;
 constexpr int max_lanes = 64;
 constexpr int max_threads_per_block = 1024;
 constexpr int shared_memory_per_block = 65536;

@@ -5,16 +5,7 @@
 
 #include <cstddef>
 
-// Declared weak, so that a simulator built without ASan still serves kernels built with it.
-// NOLINTBEGIN(bugprone-reserved-identifier)
-extern "C" {
-[[gnu::weak]] void __sanitizer_start_switch_fiber(void** fake_stack, const void* bottom,
-                                                  std::size_t size);
-[[gnu::weak]] void __sanitizer_finish_switch_fiber(void* fake_stack, const void** old_bottom,
-                                                   std::size_t* old_size);
-[[gnu::weak]] void __asan_unpoison_memory_region(const volatile void* start, std::size_t size);
-}
-// NOLINTEND(bugprone-reserved-identifier)
+#include "sanitizer.h"
 
 namespace warp::sim::detail {
 
@@ -35,7 +26,7 @@ class fiber {
   fiber& operator=(const fiber&) = delete;
 
   ~fiber() {
-    if (__asan_unpoison_memory_region != nullptr) {
+    if (has_asan()) {
       __asan_unpoison_memory_region(bottom(), stack_.size);
     }
     allocator().deallocate(stack_);
@@ -71,13 +62,13 @@ class fiber {
   }
 
   static void leaving(void** fake_stack, const void* next_bottom, std::size_t next_size) {
-    if (__sanitizer_start_switch_fiber != nullptr) {
+    if (has_asan()) {
       __sanitizer_start_switch_fiber(fake_stack, next_bottom, next_size);
     }
   }
 
   static void arrived(void* fake_stack, const void** last_bottom, std::size_t* last_size) {
-    if (__sanitizer_finish_switch_fiber != nullptr) {
+    if (has_asan()) {
       __sanitizer_finish_switch_fiber(fake_stack, last_bottom, last_size);
     }
   }

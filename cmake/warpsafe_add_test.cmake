@@ -1,0 +1,74 @@
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/detail/fail.cmake")
+
+#[=[
+warpsafe_add_test(NAME <name> COMMAND <target or program> [<argument>...]
+                  [SEEDS <seed>...] [PROPERTIES <property> <value>...])
+
+On the simulator, registers <name>.sim32 and <name>.sim64, each seeing only that device; with SEEDS,
+<name>.sim32.seed<seed> and so on. On a GPU back end, registers <name>. See docs/simulator.md.
+#]=]
+function(warpsafe_add_test)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" NAME "COMMAND;SEEDS;PROPERTIES")
+  list(LENGTH arg_PROPERTIES property_words)
+  if(
+    DEFINED arg_UNPARSED_ARGUMENTS
+    OR DEFINED arg_KEYWORDS_MISSING_VALUES
+    OR "${arg_NAME}" STREQUAL ""
+    OR NOT DEFINED arg_COMMAND
+    OR NOT "${arg_SEEDS}" MATCHES "^([0-9]+;?)*$"
+    OR property_words MATCHES "[13579]$"
+  )
+    list(JOIN ARGV " " arguments)
+    _warpsafe_fail(
+      "bad arguments to warpsafe_add_test"
+      "NAME <name> COMMAND <program> [<argument>...] [SEEDS <number>...] [PROPERTIES <property> <value>...]"
+      "${arguments}"
+      "give NAME and COMMAND, whole numbers as seeds, and a value for each property"
+    )
+  endif()
+
+  cmake_path(SET root NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/..")
+  foreach(setting IN ITEMS backend names launcher)
+    get_directory_property(${setting} DIRECTORY "${root}" DEFINITION warpsafe_${setting})
+  endforeach()
+
+  # add_test would recognise a target only as the first word, and not behind the launcher.
+  list(GET arg_COMMAND 0 program)
+  set(command "${arg_COMMAND}")
+  if(launcher AND TARGET "${program}")
+    string(REGEX REPLACE "^[^;]+(.*)$" "$<TARGET_FILE:${program}>\\1" command "${command}")
+  endif()
+  if(launcher)
+    set(command "${launcher};${command}")
+  endif()
+
+  set(variants "")
+  if(backend STREQUAL "SIM")
+    foreach(device IN LISTS names)
+      set(seeded "${arg_SEEDS}")
+      list(TRANSFORM seeded PREPEND ".${device}.seed")
+      if(NOT DEFINED arg_SEEDS)
+        set(seeded ".${device}")
+      endif()
+      list(APPEND variants ${seeded})
+    endforeach()
+  else()
+    set(variants ".")
+  endif()
+
+  foreach(variant IN LISTS variants)
+    string(REGEX REPLACE "^\\.$" "" suffix "${variant}")
+    set(test "${arg_NAME}${suffix}")
+    add_test(NAME "${test}" COMMAND ${command})
+    if(DEFINED arg_PROPERTIES)
+      set_tests_properties("${test}" PROPERTIES ${arg_PROPERTIES})
+    endif()
+    if(variant MATCHES "sim[0-9]+")
+      set_property(TEST "${test}" APPEND PROPERTY ENVIRONMENT WARPSAFE_SIM_DEVICES=${CMAKE_MATCH_0})
+    endif()
+    if(variant MATCHES "seed([0-9]+)")
+      set_property(TEST "${test}" APPEND PROPERTY ENVIRONMENT WARPSAFE_SIM_SEED=${CMAKE_MATCH_1})
+    endif()
+  endforeach()
+endfunction()

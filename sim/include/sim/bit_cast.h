@@ -1,0 +1,14 @@
+#pragma once
+
+namespace warp::sim::detail {
+
+/// The bytes of `from` as a `To`, cut short or filled up with zeros.
+template <class To, class From>
+To bits_as(const From& from) {
+  To to{};
+  __builtin_memcpy(static_cast<void*>(&to), &from,
+                   sizeof to < sizeof from ? sizeof to : sizeof from);
+  return to;
+}
+
+}  // namespace warp::sim::detail

@@ -1,0 +1,133 @@
+// The kernel language's keywords, and the names that sim/rewrite turns them into.
+#pragma once
+
+#include <sim/execution.h>
+#include <sim/position.h>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the names are HIP's.
+#ifdef WARPSAFE_SIM_TRANSLATED
+// These survive the preprocessor, for the translation to find.
+#define __global__ __global__
+#define __device__ __device__
+#define __host__ __host__
+#define __shared__ __shared__
+#define __forceinline__ __forceinline__
+#define __launch_bounds__ __launch_bounds__
+// clang-format off
+#define hipLaunchKernelGGL(kernel, ...) WARPSAFE_SIM_LAUNCH((kernel), __VA_ARGS__)
+#define WARPSAFE_SIM_LAUNCH(kernel, grid, block, shared_bytes, stream, ...) \
+  kernel<<<(grid), (block), (shared_bytes), (stream)>>>(__VA_ARGS__)
+// clang-format on
+#else
+// Enough for host code that includes a kernel's header, for linters and for the run probe.
+#define __global__
+#define __device__
+#define __host__
+#define __shared__ thread_local
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+#define hipLaunchKernelGGL(...) static_cast<void>(::warp::sim::detail::launch(__VA_ARGS__))
+#endif
+
+#define __constant__
+#define __managed__
+#define __grid_constant__
+// Empty, as in HIP's host pass: the standard library writes __attribute__((__noinline__)).
+#define __noinline__
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#ifndef __clang__
+// g++ would ignore the attribute and leave a scalar.
+#define ext_vector_type(count) vector_size(warpsafe_needs_clang_for_ext_vector_type)
+#endif
+#define HIP_KERNEL_NAME(...) __VA_ARGS__
+#define HIP_DYNAMIC_SHARED(type, name)   \
+  static thread_local auto* const name = \
+      static_cast<type*>(::warp::sim::detail::dynamic_shared_memory());
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace warp::sim::detail {
+
+template <class T>
+T& shared_variable(const char* name, std::size_t alignment, bool in_function,
+                   call_site site = call_site::here()) {
+  static_assert(sizeof(T) <= shared_memory_per_block,
+                "warpsafe: this __shared__ variable is over the limit of a block; make it smaller");
+  return *static_cast<T*>(allocate_shared(name, sizeof(T), alignment, in_function, site));
+}
+
+template <class T>
+auto& dynamic_shared_array() {
+  return *static_cast<std::remove_extent_t<T>(*)[]>(dynamic_shared_memory());
+}
+
+struct kernel_facts;
+
+/// Holds what stood between <<< and >>> while the kernel's arguments are evaluated.
+class pending_launch {
+ public:
+  pending_launch(dim3 grid, dim3 block, std::size_t shared_bytes = 0, hipStream_t stream = nullptr,
+                 call_site site = call_site::here());
+  pending_launch(const pending_launch&) = delete;
+  pending_launch& operator=(const pending_launch&) = delete;
+  ~pending_launch();
+
+  static void start(const kernel_facts& kernel, thread_function thread);
+
+ private:
+  launch_shape shape_;
+  hipStream_t stream_;
+  call_site site_;
+  pending_launch* outer_;
+  bool started_ = false;
+};
+
+struct kernel_facts {
+  const char* name;
+  call_site site;
+  std::size_t max_threads = max_threads_per_block;
+
+  explicit kernel_facts(const char* signature, call_site where = call_site::here())
+      : name(signature), site(where) {}
+
+  kernel_facts& bounds(std::size_t threads = max_threads_per_block, std::size_t /*occupancy*/ = 0) {
+    max_threads = threads;
+    return *this;
+  }
+};
+
+/// False in host code. On a GPU thread it does not return if the block is over the kernel's bound.
+bool enter_kernel(const kernel_facts& kernel);
+
+/// A kernel launches itself when the host calls it, and runs its body when a GPU thread does.
+/// Each thread has its own copy of `body`, which holds the arguments.
+template <class Body>
+void kernel_body(const kernel_facts& kernel, Body body) {
+  if (enter_kernel(kernel)) {
+    body();
+  } else {
+    pending_launch::start(kernel, thread_function::of([=] { kernel_body(kernel, body); }));
+  }
+}
+
+template <class... Parameters, std::size_t... Indices>
+hipError_t launch_packed(void (*kernel)(Parameters...), const launch_shape& shape,
+                         hipStream_t stream, [[maybe_unused]] void** arguments,
+                         std::index_sequence<Indices...> /*indices*/) {
+  return launch(kernel, shape.grid, shape.block, shape.shared_bytes, stream,
+                *static_cast<std::decay_t<Parameters>*>(arguments[Indices])...);
+}
+
+}  // namespace warp::sim::detail
+
+/// Takes the kernel itself: a `void*` would not tell what `arguments` point to. The translation
+/// removes a cast that stands in the call.
+template <class... Parameters>
+hipError_t hipLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void** arguments,
+                           std::size_t shared_bytes = 0, hipStream_t stream = nullptr) {
+  return warp::sim::detail::launch_packed(kernel, {grid, block, shared_bytes}, stream, arguments,
+                                          std::index_sequence_for<Parameters...>{});
+}

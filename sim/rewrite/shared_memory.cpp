@@ -1,0 +1,134 @@
+// The declaration stays, under other names, so that the compiler works out types and alignments:
+//   __shared__ T a[N];
+// becomes
+//   static T warpsafe_a[N]; static thread_local auto& a = shared_variable<decltype(warpsafe_a)>(…);
+// A thread_local needs no capture and can stand at file scope, like the original.
+#include "passes.h"
+
+namespace warp::sim::rewrite {
+namespace {
+
+[[noreturn]] void refuse_declaration(const source& code, int at) {
+  code.refuse(at, "__shared__ TYPE NAME[SIZE], ...; with no initialiser",
+              "give the variable a name, and a complicated type an alias");
+}
+
+/// As opposed to a namespace or an `extern "C"`.
+bool opens_block(const source& code, int brace) {
+  int before = brace - 1;
+  while (code.is(before, "::") || (code.is_word(before) && !code.is(before, "namespace"))) {
+    --before;
+  }
+  return !code.is(before, "namespace") && !code.is(brace - 2, "extern");
+}
+
+int declaration_start(const source& code, int at) {
+  while (at > 0 && !code.is_any(at - 1, {";", "{", "}", ":"}) &&
+         !(code.is(at - 1, ")") &&
+           !code.is_any(code.partner(at - 1) - 1, {"__attribute__", "alignas", "decltype"}))) {
+    at = code.partner(at - 1) < at - 1 ? code.partner(at - 1) : at - 1;
+  }
+  return at;
+}
+
+std::vector<int> declared_names(const source& code, range declaration) {
+  std::vector<int> names;
+  int name = 0;
+  int angles = 0;
+  for (int at = declaration.first; at <= declaration.last; at = code.next(at)) {
+    angles += code.is(at, "<") ? 1 : (code.is(at, ">") ? -1 : 0);
+    if (at == declaration.last || (angles == 0 && code.is(at, ","))) {
+      if (name == 0 || angles != 0) {
+        refuse_declaration(code, at);
+      }
+      names.push_back(name);
+      name = 0;
+    } else if (angles != 0) {
+      continue;
+    } else if (code.is(at, "=")) {
+      refuse_declaration(code, at);
+    } else if (code.is_any(at, {"__attribute__", "alignas", "decltype"})) {
+      ++at;
+    } else if (code.is_any(at, {"{", "("})) {
+      name = 0;
+    } else if (code.is_word(at)) {
+      name = at;
+    }
+  }
+  return names;
+}
+
+/// The same for each opening of one namespace, and different for each block.
+std::string scope_name(const source& code, const std::vector<int>& open_braces) {
+  std::string name;
+  for (const int brace : open_braces) {
+    name.append(opens_block(code, brace) ? std::to_string(brace) : code[brace - 1]).append("::");
+  }
+  return name;
+}
+
+void translate_declaration(source& code, int marker, const std::vector<int>& open_braces,
+                           std::set<std::string>& declared) {
+  const bool is_local = !open_braces.empty() && opens_block(code, open_braces.back());
+  const range declaration{declaration_start(code, marker), code.find({marker, code.size()}, ";")};
+  if (declaration.last == code.size()) {
+    refuse_declaration(code, marker);
+  }
+  bool is_dynamic = false;
+  std::string alignment;
+  for (int at = declaration.first; at < declaration.last; at = code.next(at)) {
+    is_dynamic = is_dynamic || code.is(at, "extern");
+    if (code.is_any(at, {"extern", "static", "__device__"})) {
+      code.replace(at, "");
+    } else if (code.is(at, "alignas")) {  // nvcc takes it in more places than C++ does.
+      alignment += code.cut({at, code.next(at + 1)}) + ' ';
+    }
+  }
+  code.replace(marker, "static");
+
+  const std::vector<int> names = declared_names(code, declaration);
+  if (is_dynamic && names.size() == 1 &&
+      !declared.insert(scope_name(code, open_braces).append(code[names[0]])).second) {
+    code.cut(declaration);  // An extern declaration may be repeated.
+    return;
+  }
+  code.insert_before(declaration.first, alignment);
+  for (const int at : names) {
+    const std::string name(code[at]);
+    const std::string model = "warpsafe_shared_" + name;
+    code.replace(at, model);
+    if (is_dynamic && code.is(at + 1, "[") && code.is(at + 2, "]")) {
+      code.insert_after(at + 1, "1");
+    }
+    std::string text = " [[maybe_unused]] static thread_local auto& " + name;
+    if (is_dynamic) {
+      text += " = ::warp::sim::detail::dynamic_shared_array<decltype(" + model + ")>();";
+    } else {
+      text += " = ::warp::sim::detail::shared_variable<decltype(" + model + ")>(\"";
+      text += name + "\", __alignof__(";
+      text += model + (is_local ? "), true);" : "), false);");
+    }
+    if (is_local && !is_dynamic) {
+      text += " ::warp::sim::detail::claim_shared(__builtin_addressof(" + name + "));";
+    }
+    code.insert_after(declaration.last, text);
+  }
+}
+
+}  // namespace
+
+void translate_shared_memory(source& code) {
+  std::vector<int> open_braces;
+  std::set<std::string> declared;
+  for (int at = 0; at < code.size(); ++at) {
+    if (code.is(at, "{")) {
+      open_braces.push_back(at);
+    } else if (code.is(at, "}")) {
+      open_braces.pop_back();
+    } else if (code.is(at, "__shared__")) {
+      translate_declaration(code, at, open_braces, declared);
+    }
+  }
+}
+
+}  // namespace warp::sim::rewrite

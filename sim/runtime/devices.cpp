@@ -1,0 +1,159 @@
+// Devices and errors.
+#include "devices.h"
+
+#include <sim/limits.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <thread>
+#include <utility>
+
+#include "reports.h"
+#include "settings.h"
+
+namespace warp::sim::detail {
+namespace {
+
+thread_local hipError_t last_error = hipSuccess;
+thread_local int current_device = 0;
+
+hipError_t check_ordinal(int ordinal) {
+  if (device_widths().empty()) {
+    return remember(hipErrorNoDevice);
+  }
+  const bool exists = ordinal >= 0 && ordinal < static_cast<int>(device_widths().size());
+  return exists ? hipSuccess : remember(hipErrorInvalidDevice);
+}
+
+std::pair<const char*, const char*> name_and_meaning(hipError_t error) {
+  switch (error) {
+#define WARPSAFE_SIM_ERROR(name, value, meaning) \
+  case name:                                     \
+    return {#name, meaning};
+    WARPSAFE_SIM_HIP_ERRORS(WARPSAFE_SIM_ERROR)
+#undef WARPSAFE_SIM_ERROR
+  }
+  return {"hipErrorUnknown", "unknown error"};
+}
+
+/// Negative for an attribute that does not exist.
+int attribute_of(const hipDeviceProp_t& device, hipDeviceAttribute_t attribute) {
+  switch (attribute) {
+    case hipDeviceAttributeWarpSize:
+      return device.warpSize;
+    case hipDeviceAttributeMaxThreadsPerBlock:
+      return device.maxThreadsPerBlock;
+    case hipDeviceAttributeMaxBlockDimX:
+    case hipDeviceAttributeMaxBlockDimY:
+    case hipDeviceAttributeMaxBlockDimZ:
+      return device.maxThreadsDim[attribute - hipDeviceAttributeMaxBlockDimX];
+    case hipDeviceAttributeMaxGridDimX:
+    case hipDeviceAttributeMaxGridDimY:
+    case hipDeviceAttributeMaxGridDimZ:
+      return device.maxGridSize[attribute - hipDeviceAttributeMaxGridDimX];
+    case hipDeviceAttributeMaxSharedMemoryPerBlock:
+    case hipDeviceAttributeSharedMemPerBlockOptin:
+      return static_cast<int>(device.sharedMemPerBlock);
+    case hipDeviceAttributeMultiprocessorCount:
+      return device.multiProcessorCount;
+    case hipDeviceAttributeMaxThreadsPerMultiProcessor:
+      return device.maxThreadsPerMultiProcessor;
+    case hipDeviceAttributeComputeCapabilityMajor:
+      return device.major;
+    case hipDeviceAttributeComputeCapabilityMinor:
+      return device.minor;
+  }
+  return -1;
+}
+
+}  // namespace
+
+int worker_count() {
+  // Each may hold 1024 guarded stacks, and Linux allows a process about 65,000 mappings.
+  constexpr int most = 16;
+  static const int count =
+      std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, most);
+  return count;
+}
+
+std::size_t total_memory() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+
+hipError_t check_current_device() { return check_ordinal(current_device); }
+
+hipError_t finish_waiting() {
+  return take_launch_failure() ? remember(hipErrorLaunchFailure) : check_current_device();
+}
+
+hipError_t remember(hipError_t error) {
+  if (error != hipSuccess) {
+    last_error = error;
+  }
+  return error;
+}
+
+}  // namespace warp::sim::detail
+
+namespace sim = warp::sim::detail;
+
+const char* hipGetErrorName(hipError_t error) { return sim::name_and_meaning(error).first; }
+const char* hipGetErrorString(hipError_t error) { return sim::name_and_meaning(error).second; }
+hipError_t hipGetLastError() { return std::exchange(sim::last_error, hipSuccess); }
+hipError_t hipPeekAtLastError() { return sim::last_error; }
+
+hipError_t hipInit(unsigned flags) {
+  return flags != 0 ? sim::remember(hipErrorInvalidValue) : sim::check_ordinal(0);
+}
+
+hipError_t hipGetDeviceCount(int* count) {
+  const hipError_t error = sim::answer(count, static_cast<int>(sim::device_widths().size()));
+  return error != hipSuccess ? error : sim::check_ordinal(0);
+}
+
+hipError_t hipGetDevice(int* ordinal) {
+  const hipError_t error = sim::answer(ordinal, sim::current_device);
+  return error != hipSuccess ? error : sim::check_current_device();
+}
+
+hipError_t hipSetDevice(int ordinal) {
+  const hipError_t error = sim::check_ordinal(ordinal);
+  if (error == hipSuccess) {
+    sim::current_device = ordinal;
+  }
+  return error;
+}
+
+hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int ordinal) {
+  if (const hipError_t error = sim::check_ordinal(ordinal); error != hipSuccess) {
+    return error;
+  }
+  hipDeviceProp_t device{};
+  device.warpSize = sim::device_widths()[ordinal];
+  std::snprintf(device.name, sizeof device.name, "warpsafe CPU simulator");
+  std::snprintf(device.gcnArchName, sizeof device.gcnArchName, "sim%d", device.warpSize);
+  device.multiProcessorCount = sim::worker_count();
+  device.maxThreadsPerBlock = device.maxThreadsPerMultiProcessor = sim::max_threads_per_block;
+  std::fill_n(device.maxThreadsDim, 3, sim::max_threads_per_block);
+  device.maxGridSize[0] = sim::max_grid_x;
+  device.maxGridSize[1] = sim::max_grid_y;
+  device.maxGridSize[2] = sim::max_grid_z;
+  device.managedMemory = device.canMapHostMemory = 1;
+  device.sharedMemPerBlock = device.sharedMemPerBlockOptin = device.sharedMemPerMultiprocessor =
+      sim::shared_memory_per_block;
+  device.totalGlobalMem = sim::total_memory();
+  return sim::answer(properties, device);
+}
+
+hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int ordinal) {
+  hipDeviceProp_t device{};
+  if (const hipError_t error = hipGetDeviceProperties(&device, ordinal); error != hipSuccess) {
+    return error;
+  }
+  const int found = sim::attribute_of(device, attribute);
+  return found < 0 ? sim::remember(hipErrorInvalidValue) : sim::answer(value, found);
+}
+
+hipError_t hipDeviceSynchronize() { return sim::finish_waiting(); }
+hipError_t hipDeviceReset() { return sim::check_current_device(); }
+hipError_t hipRuntimeGetVersion(int* version) { return sim::answer(version, HIP_VERSION); }
+hipError_t hipDriverGetVersion(int* version) { return hipRuntimeGetVersion(version); }

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <sim/execution.h>
+#include <sim/position.h>
+
+#include <cstdint>
+#include <string>
+
+namespace warp::sim::detail {
+
+enum class fault : std::uint8_t {
+  inactive_lane,
+  sync_mask,
+  missed_barrier,
+  split_barrier,
+  shared_overrun,
+  trap,
+};
+
+/// The first few, after which hardware may still give the intended answer.
+constexpr unsigned ignorable_faults = 4;
+
+struct fault_kind {
+  const char* name;
+  const char* summary;
+  const char* remedy;
+};
+
+inline constexpr fault_kind fault_kinds[] = {
+    {"inactive-lane", "a shuffle reads an inactive lane",
+     "keep that lane in the shuffle with a neutral value, or pass a width"},
+    {"sync-mask", "a mask does not match the lanes that arrive",
+     "take the mask from __ballot or __activemask, and keep it in 64 bits"},
+    {"missed-barrier", "some threads never reach a barrier",
+     "bring every thread of the block to the barrier, and guard only the work"},
+    {"split-barrier", "some threads never reach a barrier, but wait at another",
+     "move the barrier out of the branch"},
+    {"shared-overrun", "a write outside shared memory",
+     "size it for the narrowest wave; a build with -fsanitize=address finds the write"},
+    {"trap", "a thread called __trap", "see the condition that leads to this call"},
+};
+
+struct finding {
+  fault kind;
+  call_site site;
+  int thread;  ///< Its number in the running block, or -1 if it is not known.
+  std::string expected;
+  std::string found;
+};
+
+/// Prints a finding in the running block, once for each kernel and line. `where` adds the callers.
+void report(const finding& fault, const frame* where = nullptr);
+
+/// Whether a report was made since the last call.
+bool take_launch_failure();
+
+/// Has ASan's reports followed by the kernel, block and lane.
+void annotate_asan_reports();
+
+[[gnu::format(printf, 1, 2)]] std::string format(const char* pattern, ...);
+
+}  // namespace warp::sim::detail

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <hip/hip_runtime_api.h>
+
+#include <functional>
+
+namespace warp::sim::detail {
+
+/// Does the work now, or records it if the stream is capturing.
+hipError_t enqueue(hipStream_t stream, const std::function<hipError_t()>& work);
+
+}  // namespace warp::sim::detail

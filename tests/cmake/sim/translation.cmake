@@ -1,0 +1,75 @@
+# Other people's programs on the simulator. One project serves each test, because most of the time
+# goes into building the simulator.
+
+function(test_a_parent_tests_both_widths)
+  write_file(
+    sum.cu
+    [[
+    #include <cstdio>
+    #include "width.cuh"
+    __global__ void count(int* lanes) { *lanes = __popc(__ballot_sync(0xffffffff, EVERYONE)); }
+    int main(int argc, char** argv) {
+      int* lanes;
+      cudaMallocManaged(&lanes, sizeof(int));
+      count<<<1, 64>>>(lanes);
+      printf("%d arguments, the last '%s'\n", argc - 1, argv[argc - 1]);
+    }
+    ]]
+  )
+  write_file(width.cuh "#if __CUDA_ARCH__ >= 800\n#endif\n#define EVERYONE 1")
+  set(
+    refused
+    "__global__ void k() { __shared__ int zero = 0@ }"
+    "#include <hip/hip_runtime.h>\n__global__ void k() { __ballot_sync(0xffffffff, 1)@ }"
+    "__global__ void k() { k<<<1, 1>>>()@ }"
+    "__global__ void k(float* x) { *x = tex2D<float>(0, 0, 0)@ }"
+  )
+  foreach(index RANGE 3)
+    list(GET refused ${index} source)
+    string(REPLACE "@" ";" source "${source}")
+    write_file(refused${index}.hip "\n${source}")
+  endforeach()
+  write_project(
+    [[
+    enable_testing()
+    add_executable(sum)
+    warpsafe_add_sources(sum sum.cu)
+    warpsafe_add_test(NAME sum COMMAND sum "a b" "c;d")
+    warpsafe_add_test(NAME seeded COMMAND printenv WARPSAFE_SIM_SEED OTHER SEEDS 3 4 PROPERTIES ENVIRONMENT OTHER=kept)
+    foreach(index RANGE 3)
+      add_library(refused${index} STATIC EXCLUDE_FROM_ALL)
+      warpsafe_add_sources(refused${index} refused${index}.hip)
+    endforeach()
+    ]]
+  )
+  configure("sim32;sim64")
+  build(all)
+  expect_success("width.cuh:1: warning: warpsafe: the simulator does not define __CUDA_ARCH__")
+  run("${CMAKE_CTEST_COMMAND}" --test-dir "${build_dir}" --verbose --parallel 1)
+  expect_failure(
+    "sum.sim32 [. ]+Passed" "sum.cu:3: error: warpsafe sim64: .*sum.sim64 [. *]+Failed"
+    "2 arguments, the last 'c.d'" ": 4\n[0-9]+: kept\n[^\n]+seeded.sim64.seed4 [. ]+Passed"
+    "1 tests failed out of 6"
+  )
+
+  write_file(width.cuh "#define EVERYONE nobody")
+  build(all)
+  expect_failure("sum.cu:3:[0-9]+: error: .*nobody")
+
+  build(refused0)
+  expect_failure("refused0.hip:2: error: warpsafe: the simulator cannot translate.*no initialiser")
+  build(refused1)
+  expect_failure("the mask must be a 64-bit integer")
+  build(refused2)
+  expect_failure("refused2.hip:2: .*no launches from inside a kernel")
+  build(refused3)
+  expect_failure("refused3.hip:2:.*tex2D")
+endfunction()
+
+function(test_add_test_refuses_bad_arguments)
+  foreach(arguments IN ITEMS "sum" "NAME sum" "NAME sum COMMAND sum SEEDS many")
+    write_project("warpsafe_add_test(${arguments})")
+    configure(sim32)
+    expect_failure("bad arguments to warpsafe_add_test")
+  endforeach()
+endfunction()
