@@ -50,6 +50,11 @@ constexpr int checked_threads =
 template <int Lanes, class Body>
 __global__ void __launch_bounds__((checked_threads<Body, Lanes>))
     entry([[maybe_unused]] Body body) {
+#ifndef WARPSAFE_BACKEND_SIM
+  // Only warp::launch starts this kernel. Indices and block_storage's check then fold to constants.
+  const unsigned threads = blockDim.x;
+  __builtin_assume(threads == block_threads<Body, Lanes>);
+#endif
   if constexpr (!pass_has_width<Lanes>) {
     trap();
   } else if constexpr (shared_bytes<Body, Lanes> == 0) {

@@ -1,4 +1,4 @@
-// NVIDIA's match and redux instructions in place of shuffles.
+// NVIDIA's match and redux instructions in place of shuffles, and predicated scans.
 #pragma once
 
 #include <warp/detail/plain_collectives.h>
@@ -50,6 +50,27 @@ constexpr bool has_redux = false;
 
 #endif
 
+/// op(lower, value) where `wanted`, without a branch. Elsewhere the two are equal, and kept.
+template <class T, class Op>
+__device__ T combine_if(bool wanted, T lower, const T& value, Op op) {
+  // From C++, ptxas makes an addition and a select, one after the other, of these two.
+  // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read the assembly.
+  if constexpr (std::is_same_v<Op, plus> && std::is_same_v<T, float>) {
+    asm("{ .reg .pred p; setp.ne.s32 p, %2, 0; @p add.rn.f32 %0, %0, %1; }"
+        : "+f"(lower)
+        : "f"(value), "r"(int{wanted}));
+    return lower;
+  } else if constexpr (std::is_same_v<Op, plus> && is_one_of<T, int, unsigned>) {
+    asm("{ .reg .pred p; setp.ne.s32 p, %2, 0; @p add.s32 %0, %0, %1; }"
+        : "+r"(lower)
+        : "r"(value), "r"(int{wanted}));
+    return lower;
+  } else {
+    const T combined = op(lower, value);
+    return wanted ? combined : value;
+  }
+}
+
 template <int Size, int Together, int Lanes>
 struct collectives : plain_collectives<Size, Together, Lanes> {
   using plain = plain_collectives<Size, Together, Lanes>;
@@ -75,6 +96,21 @@ struct collectives : plain_collectives<Size, Together, Lanes> {
     } else {
       return plain::reduce(value, op);
     }
+  }
+
+  template <class T, class Op>
+  __device__ static T inclusive_scan(T value, Op op) {
+    constexpr int row = Size < row_lanes ? Size : row_lanes;
+    const int lane_in_row = plain::lane() % row;
+    WARPSAFE_DETAIL_UNROLL
+    for (int distance = 1; distance < row; distance *= 2) {
+      value = combine_if(lane_in_row >= distance, plain::shuffle_up(value, distance, row), value, op);
+    }
+    if constexpr (Size > row) {
+      const bool upper = plain::lane() >= row;
+      value = combine_if(upper, plain::shuffle(value, upper ? row - 1 : plain::lane()), value, op);
+    }
+    return value;
   }
 };
 

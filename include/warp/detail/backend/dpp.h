@@ -43,6 +43,21 @@ __device__ T read_or(const T& fallback, const T& value) {
   });
 }
 
+/// Keeps a read out of the instruction that uses it. For RDNA 3 and 4, Clang 22 also folds one into
+/// 64-bit shifts and multiply-adds, which have no DPP form, and emits the invalid instruction
+/// without a word (fixed by llvm/llvm-project#222216).
+template <class T>
+__device__ T unfolded(const T& moved) {
+#if defined(__GFX11__) || defined(__GFX12__)
+  return move_words(moved, [](int word) {
+    asm("" : "+v"(word));
+    return word;
+  });
+#else
+  return moved;
+#endif
+}
+
 /// Reads the last lane of the other row, in each pair of rows.
 template <class T>
 __device__ T read_other_row(const T& value) {

@@ -51,7 +51,7 @@ struct collectives : plain_collectives<Size, Together, Lanes> {
   template <class T>
   __device__ static T previous(const T& value) {
     if constexpr (Size <= row_lanes) {
-      return dpp::read<dpp::shift_row + 1>(value);
+      return dpp::unfolded(dpp::read<dpp::shift_row + 1>(value));
     } else if constexpr (crosses_rows) {
       return dpp::read<dpp::shift_wave>(value);
     } else {
@@ -75,13 +75,10 @@ struct collectives : plain_collectives<Size, Together, Lanes> {
     }
   }
 
-  template <class T, class Op, int Distance = 1>
-  __device__ static T inclusive_scan(const T& value, Op op) {
-    if constexpr (Distance == Size) {
-      return value;
-    } else {
-      return inclusive_scan<T, Op, 2 * Distance>(scan_step<Distance>(value, op), op);
-    }
+  template <class T, class Op>
+  __device__ static T inclusive_scan(T value, Op op) {
+    scan_from<1>(value, op, plain::lane() % row_lanes);
+    return value;
   }
 
  private:
@@ -93,9 +90,18 @@ struct collectives : plain_collectives<Size, Together, Lanes> {
       Distance == row_lanes ? dpp::end_of_lower_row : dpp::end_of_lower_half;
 
   template <int Distance>
-  static constexpr int reading_rows = Distance < row_lanes    ? dpp::every_row
-                                      : Distance == row_lanes ? dpp::odd_rows
-                                                              : dpp::upper_rows;
+  static constexpr int upper_of_each_pair = Distance == row_lanes ? dpp::odd_rows : dpp::upper_rows;
+
+  template <int Distance>
+  static constexpr int reading_rows =
+      Distance < row_lanes ? dpp::every_row : upper_of_each_pair<Distance>;
+
+  /// A caller's operator may be any instruction.
+  template <class Op, int Control, class T>
+  __device__ static T read_for(const T& value) {
+    const T moved = dpp::read<Control>(value);
+    return is_built_in<Op, T> ? moved : dpp::unfolded(moved);
+  }
 
   /// Each `Distance` lanes agree by now, so any lane of the neighbouring `Distance` will do.
   template <int Distance, class T, class Op>
@@ -105,11 +111,10 @@ struct collectives : plain_collectives<Size, Together, Lanes> {
     } else if constexpr (Distance == row_lanes) {
       return op(dpp::read_other_row(value), value);
     } else {
-      constexpr int control = Distance == 1   ? dpp::swap_neighbours
-                              : Distance == 2 ? dpp::swap_pairs
-                              : Distance == 4 ? dpp::mirror_half_row
-                                              : dpp::mirror_row;
-      return butterfly<2 * Distance, T>(op(dpp::read<control>(value), value), op);
+      constexpr int controls[] = {dpp::swap_neighbours, dpp::swap_pairs, dpp::mirror_half_row,
+                                  dpp::mirror_row};
+      constexpr int control = controls[__builtin_ctz(Distance)];
+      return butterfly<2 * Distance, T>(op(read_for<Op, control>(value), value), op);
     }
   }
 
@@ -131,7 +136,7 @@ struct collectives : plain_collectives<Size, Together, Lanes> {
     if constexpr (!in_row && !crosses_rows) {
       return dpp::read_other_row(value);
     } else if constexpr (is_built_in<Op, T> || in_row) {
-      return dpp::read<control>(value);
+      return read_for<Op, control>(value);
     } else {
       return dpp::read_or<control, reading_rows<Distance>>(value, value);
     }
@@ -139,19 +144,24 @@ struct collectives : plain_collectives<Size, Together, Lanes> {
 
   /// Where DPP itself can hand the identity to the lanes that sit a step out, nothing is selected.
   template <int Distance, class T, class Op>
-  __device__ static T scan_step(const T& value, Op op) {
-    constexpr bool in_row = Distance < row_lanes;
-    constexpr int control = in_row ? dpp::shift_row + Distance : across_rows<Distance>;
-    const bool takes_part =
-        in_row ? plain::lane() % row_lanes >= Distance : (plain::lane() & Distance) != 0;
-    if constexpr (!in_row && !crosses_rows) {
-      const T lower = dpp::read_other_row(value);
-      return takes_part ? static_cast<T>(op(lower, value)) : value;
-    } else if constexpr (has_identity<Op, T> && Size >= row_lanes) {
-      return op(dpp::read_or<control, reading_rows<Distance>>(identity<Op, T>(), value), value);
-    } else {
-      const T lower = dpp::read<control>(value);
-      return takes_part ? static_cast<T>(op(lower, value)) : value;
+  __device__ static void scan_from(T& value, Op op, int lane_in_row) {
+    if constexpr (Distance < Size) {
+      constexpr bool in_row = Distance < row_lanes;
+      constexpr bool by_dpp = in_row || crosses_rows;
+      constexpr int control = in_row ? dpp::shift_row + Distance : across_rows<Distance>;
+      const auto take_in = [&](const T& lower) {
+        if (in_row ? lane_in_row >= Distance : (plain::lane() & Distance) != 0) {
+          value = op(lower, value);
+        }
+      };
+      if constexpr (!by_dpp) {
+        take_in(dpp::read_other_row(value));
+      } else if constexpr (has_identity<Op, T> && Size >= row_lanes) {
+        value = op(dpp::read_or<control, reading_rows<Distance>>(identity<Op, T>(), value), value);
+      } else {
+        take_in(read_for<Op, control>(value));
+      }
+      scan_from<2 * Distance>(value, op, lane_in_row);
     }
   }
 };
