@@ -36,7 +36,7 @@ struct plain_bits {
 
   template <int Count, class Index>
   __device__ static std::uint32_t in_row(const bitmask_problem& problem, Index first) {
-    return low_bits(Count) & low_bits(static_cast<Index>(problem.logits.columns) - first) &
+    return low_bits(Count) & low_bits(static_cast<Index>(problem.columns) - first) &
            ~low_bits(-first);
   }
 

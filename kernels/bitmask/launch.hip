@@ -16,7 +16,7 @@ constexpr std::int64_t bytes_to_fill_the_bus = 13 * 1024;
 constexpr std::int64_t logits_for_two_words = 48 * 1024;
 
 bitmask_share share_for(const bitmask_problem& problem, const device& current) {
-  const std::int64_t logits = problem.jobs * problem.logits.columns / current.compute_units;
+  const std::int64_t logits = problem.jobs * problem.columns / current.compute_units;
   if (logits * problem.element_bytes < bytes_to_fill_the_bus) {
     return bitmask_share::elements;
   }
@@ -26,7 +26,7 @@ bitmask_share share_for(const bitmask_problem& problem, const device& current) {
 template <class Tile, bitmask_rows Rows>
 status launch_body(const bitmask_problem& problem, std::int64_t grid_rows, stream_t stream) {
   const auto per_row =
-      divide_up<std::int64_t>(problem.logits.columns + Tile::longest_head, Tile::lane_columns);
+      divide_up<std::int64_t>(problem.columns + Tile::longest_head, Tile::lane_columns);
   return launch(bitmask_body<Tile, Rows>{problem}, threads(per_row, grid_rows), stream);
 }
 
@@ -44,7 +44,7 @@ status launch_elements(const bitmask_problem& problem, bitmask_share share, stre
   WARPSAFE_TRY(cached_current_device(current));
   constexpr std::int64_t fits_an_int = std::int64_t{1} << 30;
   if (problem.d2t != nullptr || problem.jobs > current->max_grid_y || problem.vocab_size == 0 ||
-      std::max(problem.vocab_size, problem.logits.columns) > fits_an_int) {
+      std::max(problem.vocab_size, problem.columns) > fits_an_int) {
     using tile = packet_tile<Element, general_bits, sizeof(packet) / sizeof(Element), 1>;
     return launch_body<tile, bitmask_rows::looped>(
         problem, std::min(problem.jobs, current->max_grid_y), stream);
@@ -62,7 +62,7 @@ status launch_elements(const bitmask_problem& problem, bitmask_share share, stre
 }  // namespace
 
 status launch_bitmask(const bitmask_problem& problem, bitmask_share share, stream_t stream) {
-  if (problem.jobs == 0 || problem.logits.rows == 0 || problem.logits.columns == 0) {
+  if (problem.jobs == 0 || problem.rows == 0 || problem.columns == 0) {
     return {};
   }
   return problem.element_bytes == sizeof(std::uint32_t)

@@ -85,7 +85,7 @@ struct packet_tile {
           self.shuffle(own, place / packets) >> place % packets * packet_size & whole_packet;
       const bool in_part = masked[p] != 0 && masked[p] != whole_packet;
       const bool in_row = (p > 0 || column_of(p) >= 0) &&
-                          column_of(p) + packet_size <= static_cast<index>(problem.logits.columns);
+                          column_of(p) + packet_size <= static_cast<index>(problem.columns);
       if (in_part && reads && in_row) {
         values[p] = *packet_at(p);
       }

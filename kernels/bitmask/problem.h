@@ -8,16 +8,23 @@ namespace warp::detail {
 
 constexpr int tokens_per_word = 32;  // The mask's format, whatever the wave's width.
 
-/// A checked call, as the kernel reads it. A job applies one mask row to one logits row. What every
-/// call needs comes first, in as few cache lines as possible.
+/// A checked call, as the kernel reads it. A job applies one mask row to one logits row. What a
+/// plain call needs to reach its mask comes first: 48 bytes share one line of NVIDIA's constant
+/// cache.
 struct bitmask_problem {
+  const std::uint32_t* mask;
+  std::int64_t mask_stride;
+  std::int64_t vocab_size;
+  void* logits;
+  std::int64_t logits_stride;
+  std::int64_t columns;
+
   std::uint32_t minus_infinity;  ///< Repeated to fill the word.
   int element_bytes;
-  matrix<void> logits;
-  matrix<const std::uint32_t> mask;
-  std::int64_t vocab_size;
-
-  void* const* logits_pointers;  ///< If set, these two replace the matrices' data and stride.
+  std::int64_t rows;
+  std::int64_t mask_rows;
+  std::int64_t mask_words;
+  void* const* logits_pointers;  ///< If set, these two replace `logits`, `mask` and their strides.
   const std::uint32_t* const* mask_pointers;
   std::int64_t jobs;
   const std::int32_t* job_rows;  ///< Each job's logits row. If null, job i has row i.

@@ -39,18 +39,18 @@ struct bitmask_body {
   }
 
   [[nodiscard]] __device__ element* logits_row(std::int64_t row) const {
-    return static_cast<element*>(problem.logits.data) + row * problem.logits.stride;
+    return static_cast<element*>(problem.logits) + row * problem.logits_stride;
   }
 
   [[nodiscard]] __device__ const std::uint32_t* mask_row(std::int64_t row) const {
-    return problem.mask.data + row * problem.mask.stride;
+    return problem.mask + row * problem.mask_stride;
   }
 
   template <int Lanes>
   __device__ void run_job(wave<Lanes> self, std::int64_t job) const {
     const std::int64_t row = problem.job_rows != nullptr ? problem.job_rows[job] : job;
     const std::int64_t row_of_mask = problem.mask_follows_job ? job : row;
-    if (row < 0 || row >= problem.logits.rows || row_of_mask >= problem.mask.rows ||
+    if (row < 0 || row >= problem.rows || row_of_mask >= problem.mask_rows ||
         (problem.token_mask != nullptr && problem.token_mask[row] == 0)) {
       return;
     }
