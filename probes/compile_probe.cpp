@@ -3,7 +3,7 @@
 
 #define WARPSAFE_EMIT(fact, value) asm volatile("# warpsafe " #fact "=%0" : : "i"(value))
 
-[[gnu::used]] static void probe() {
+extern "C" void probe() {
   asm volatile("# warpsafe pass=sim");
   WARPSAFE_EMIT(lanes, WARPSAFE_PROBED_LANES);
   WARPSAFE_EMIT(max_threads_per_block, warp::sim::detail::max_threads_per_block);

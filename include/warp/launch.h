@@ -77,14 +77,9 @@ status launch_at_width(const Body& body, work amount, stream_t stream, const dev
   WARPSAFE_TRY(check_limit("shared bytes", shared, current.shared_memory_per_block, current));
   WARPSAFE_TRY(check_limit("blocks in x", grid, max_grid, current));
   WARPSAFE_TRY(check_limit("blocks in y", amount.y, current.max_grid_y, current));
-#ifdef WARPSAFE_BACKEND_SIM
-  constexpr std::int64_t simulated_shared = shared;
-#else
-  constexpr std::int64_t simulated_shared = 0;
-#endif
   return to_status(launch_kernel(entry<Lanes, Body>,
                                  dim3(static_cast<unsigned>(grid), static_cast<unsigned>(amount.y)),
-                                 dim3(block), simulated_shared, stream, body),
+                                 dim3(block), 0, stream, body),
                    "launching a kernel");
 }
 

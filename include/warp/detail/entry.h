@@ -65,13 +65,9 @@ __global__ void __launch_bounds__((checked_threads<Body, Lanes>))
         std::is_trivially_default_constructible_v<storage> && alignof(storage) <= alignof(packet),
         "warpsafe: shared<Lanes> is raw memory, aligned to 16 bytes; give it no "
         "initialiser, constructor or stricter alignment");
-#ifdef WARPSAFE_BACKEND_SIM
-    body(wave_maker::make<Lanes>(), *static_cast<storage*>(dynamic_shared_memory()));
-#else
     // Static, because AMD's compiler adds the base of dynamic shared memory to every address.
     __shared__ __align__(alignof(packet)) storage block;
     body(wave_maker::make<Lanes>(), block);
-#endif
   }
 }
 

@@ -104,7 +104,8 @@ struct collectives : plain_collectives<Size, Together, Lanes> {
     const int lane_in_row = plain::lane() % row;
     WARPSAFE_DETAIL_UNROLL
     for (int distance = 1; distance < row; distance *= 2) {
-      value = combine_if(lane_in_row >= distance, plain::shuffle_up(value, distance, row), value, op);
+      value =
+          combine_if(lane_in_row >= distance, plain::shuffle_up(value, distance, row), value, op);
     }
     if constexpr (Size > row) {
       const bool upper = plain::lane() >= row;

@@ -37,12 +37,6 @@ __device__ std::uint32_t shuffle_down(std::uint32_t word, int distance, int lane
   return __shfl(word, own + distance < lanes ? own + distance : own, lanes);
 }
 
-__device__ inline void* dynamic_shared_memory() {
-  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised.
-  HIP_DYNAMIC_SHARED(packet, warpsafe_shared)
-  return warpsafe_shared;
-}
-
 __device__ inline void trap() { __builtin_trap(); }
 
 }  // namespace warp::detail
