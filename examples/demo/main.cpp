@@ -125,10 +125,15 @@ warp::status run_gemv() {
   std::int64_t wrong = 0;
   for (std::int64_t n = 0; n < outputs; ++n) {
     double exact = 0;
+    double squares = 0;
     for (std::int64_t k = 0; k < inputs; ++k) {
-      exact += double{dense[n * inputs + k]} * static_cast<float>(x[k]);
+      const double term = double{dense[n * inputs + k]} * static_cast<float>(x[k]);
+      exact += term;
+      squares += term * term;
     }
-    const double tolerance = 0x1p-8 * std::abs(exact) + 1e-3;  // bf16's rounding, and fp32's sums.
+    // The result is rounded to bf16. Tensor cores also round each weight, and those errors add in
+    // quadrature.
+    const double tolerance = 0x1p-8 * (std::abs(exact) + 4 * std::sqrt(squares));
     wrong += std::abs(static_cast<float>(y[n]) - exact) <= tolerance ? 0 : 1;
   }
   return report("4-bit GEMV, 14336 x 4096 nested NF4, bf16", wrong, outputs, microseconds);

@@ -8,18 +8,27 @@
 
 namespace warp {
 
-/// Room for one T a wave, as a member of a body's shared<Lanes>. `Threads` is block_threads(Lanes);
-/// a block of another size traps.
+/// Room for one T a wave and one for the result, as a member of a body's shared<Lanes>. `Threads`
+/// is block_threads(Lanes); a block of another size traps.
 template <class T, int Threads, int Lanes>
 struct block_storage {
   static_assert(Threads > 0 && Threads % Lanes == 0,
                 "warpsafe: block_storage takes <T, block_threads(Lanes), Lanes>");
   static constexpr int waves = Threads / Lanes;
 
-  alignas(detail::packet) std::uint32_t slots[waves][detail::words<T>::count];
+  alignas(detail::packet) std::uint32_t slots[waves + 1][detail::words<T>::count];
 };
 
 namespace detail {
+
+template <class T, int Threads, int Lanes>
+__device__ void fill_slot(block_storage<T, Threads, Lanes>& storage, int slot, const T& value) {
+  const words<T> parts(value);
+  WARPSAFE_DETAIL_UNROLL
+  for (int i = 0; i < words<T>::count; ++i) {
+    storage.slots[slot][i] = parts.word[i];
+  }
+}
 
 template <class T, int Threads, int Lanes>
 __device__ void publish(wave<Lanes> self, block_storage<T, Threads, Lanes>& storage,
@@ -28,11 +37,7 @@ __device__ void publish(wave<Lanes> self, block_storage<T, Threads, Lanes>& stor
     trap();
   }
   if (self.lane() == 0) {
-    const words<T> parts(value);
-    WARPSAFE_DETAIL_UNROLL
-    for (int i = 0; i < words<T>::count; ++i) {
-      storage.slots[self.index_in_block()][i] = parts.word[i];
-    }
+    fill_slot(storage, self.index_in_block(), value);
   }
   __syncthreads();
 }
@@ -75,13 +80,20 @@ template <class T, int Threads, int Lanes, class Op>
   constexpr int few_waves = 8;  // Up to here, reading every slot beats a second round of shuffles.
   value = self.reduce(value, op);
   detail::publish(self, storage, value);
+  // If every thread read every slot, shared memory's bandwidth would limit a busy compute unit.
   if constexpr (waves > few_waves && detail::is_power_of_two<waves>) {
-    value = self.template reduce<waves>(detail::published(storage, self.lane() % waves, value), op);
-  } else {
-    value = detail::reduce_slots<0, Lanes>(storage, value, op);
+    if (self.index_in_block() == 0) {
+      value = detail::published(storage, self.lane() % waves, value);
+      value = self.template reduce<waves>(value, op);
+      if (self.lane() == 0) {
+        detail::fill_slot(storage, waves, value);
+      }
+    }
+  } else if (threadIdx.x == 0) {
+    detail::fill_slot(storage, waves, detail::reduce_slots<0, Lanes>(storage, value, op));
   }
   __syncthreads();
-  return value;
+  return detail::published(storage, waves, value);
 }
 
 template <class T, int Threads, int Lanes>

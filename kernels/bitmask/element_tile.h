@@ -14,7 +14,7 @@ namespace warp::detail {
 template <class Element>
 struct element_tile {
   using element = Element;
-  static constexpr int threads = 256;
+  static constexpr int threads = 512;
   static constexpr int lane_columns = 4;
   static constexpr int longest_head = 0;
 

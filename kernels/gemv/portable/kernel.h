@@ -9,6 +9,9 @@
 //   outputs 12-15  lanes 24-31    lanes 24-31
 //                  chunks 0-7     chunks 8-15
 //
+// With several rows of x, the groups' lanes alternate instead, and are put in this order to be
+// summed.
+//
 // The 64 partial sums of an output meet in one binary tree, first by shuffle and then through
 // shared memory. The tree is the same at either width, so the result's bits are too.
 #pragma once
@@ -33,6 +36,8 @@ struct gemv_body {
   static constexpr bool scales_sums = Chunk::is_aligned && Rows <= 4;
   /// One row of x is small enough to be loaded with the weights, which hides its latency.
   static constexpr bool holds_x = Chunk::is_aligned && Rows == 1;
+  /// Loads of x then outnumber those of weights, and cost least where neighbours share an address.
+  static constexpr bool groups_alternate = Rows > 1;
   static constexpr int rows_in_flight = Rows < 4 ? Rows : 4;
   static constexpr int inputs_per_packet = sizeof(packet) / sizeof(T);
   static_assert(thread_count == weights_4bit::absmax_code_size, "a thread loads one table entry");
@@ -57,8 +62,10 @@ struct gemv_body {
   template <int Lanes>
   __device__ void operator()(wave<Lanes> self, shared<Lanes>& block) const {
     constexpr int group_lanes = Lanes / groups_per_wave;
-    const int first_output = self.lane() / group_lanes * outputs_per_lane;
-    const int lane_in_group = self.lane() % group_lanes;
+    const int lane = self.lane();
+    const int group = groups_alternate ? lane % groups_per_wave : lane / group_lanes;
+    const int lane_in_group = groups_alternate ? lane / groups_per_wave : lane % group_lanes;
+    const int first_output = group * outputs_per_lane;
     const auto inputs = static_cast<int>(problem.weights.inputs);
     int input = (self.index_in_block() * group_lanes + lane_in_group) * weights_per_chunk;
 
@@ -75,18 +82,31 @@ struct gemv_body {
       load(loaded, first_output, input);
     }
 
+    sum_groups(self, sums, block.wave_sums[self.index_in_block()]);
+    __syncthreads();
+    store(block.wave_sums);
+  }
+
+  template <int Lanes>
+  __device__ static void sum_groups(wave<Lanes> self, const float (&sums)[Rows][outputs_per_lane],
+                                    float (&totals)[Rows][outputs_per_block]) {
+    constexpr int group_lanes = Lanes / groups_per_wave;
+    const int group = self.lane() / group_lanes;
+    const int lane_in_group = self.lane() % group_lanes;
     WARPSAFE_DETAIL_UNROLL
     for (int row = 0; row < Rows; ++row) {
       WARPSAFE_DETAIL_UNROLL
       for (int o = 0; o < outputs_per_lane; ++o) {
-        const float total = self.template sum<group_lanes>(sums[row][o]);
+        float sum = sums[row][o];
+        if constexpr (groups_alternate) {
+          sum = self.shuffle(sum, lane_in_group * groups_per_wave + group);
+        }
+        sum = self.template sum<group_lanes>(sum);
         if (lane_in_group == 0) {
-          block.wave_sums[self.index_in_block()][row][first_output + o] = total;
+          totals[row][group * outputs_per_lane + o] = sum;
         }
       }
     }
-    __syncthreads();
-    store(block.wave_sums);
   }
 
   __device__ void fill(gemv_tables& tables) const {

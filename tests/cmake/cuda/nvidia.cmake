@@ -44,7 +44,7 @@ endfunction()
 
 function(test_kernels_move_16_bytes_at_a_time_and_stay_in_registers)
   configure(sm_90)
-  foreach(source IN ITEMS bitmask/kernel.hip gemv/launch_bf16.hip)
+  foreach(source IN ITEMS bitmask/launch.hip gemv/portable/launch_bf16.hip)
     run(
       "${device_compiler}" -x cu -std=c++17 -arch=compute_90 -ptx -o "${project_dir}/kernel.ptx"
       "-I${source_dir}/include" "-I${source_dir}/kernels" "-I${build_dir}/warpsafe/include"
