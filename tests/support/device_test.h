@@ -43,14 +43,17 @@ inline ::testing::AssertionResult refuses(const status& result, const std::strin
 /// The devices that can run `row`'s code.
 inline std::vector<device> devices_for(const target& row) {
   int count = 0;
+  const status counted = device_count(count);
+  if (counted.code() == status_code::no_device) {
+    return {};
+  }
+  must(counted);  // A broken runtime is a failure, not a reason to skip.
   std::vector<device> found;
-  if (device_count(count).ok()) {
-    for (int ordinal = 0; ordinal < count; ++ordinal) {
-      device candidate{};
-      must(detail::describe_device(ordinal, candidate));
-      if (detail::covers(row.name, row.code, candidate.architecture)) {
-        found.push_back(candidate);
-      }
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    device candidate{};
+    must(detail::describe_device(ordinal, candidate));
+    if (detail::covers(row.name, row.code, candidate.architecture)) {
+      found.push_back(candidate);
     }
   }
   return found;
