@@ -1,4 +1,4 @@
-# Times the primitives beside CUB's or rocPRIM's. See docs/writing-kernels.md.
+# Times the primitives beside CUB's or rocPRIM's. See docs/performance.md.
 cmake_minimum_required(VERSION 3.25)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type")
 project(bench_primitives LANGUAGES CXX)
