@@ -10,6 +10,7 @@
 namespace warp::sim::rewrite {
 namespace {
 
+// NOLINTBEGIN(misc-no-recursion): statements nest.
 class position_tracker {
  public:
   position_tracker(source& code, const std::vector<function>& functions)
@@ -329,6 +330,7 @@ class position_tracker {
   int depth_ = 0;
   int frames_ = 0;
 };
+// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 

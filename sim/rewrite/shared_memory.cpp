@@ -24,8 +24,8 @@ bool opens_block(const source& code, int brace) {
 
 int declaration_start(const source& code, int at) {
   while (at > 0 && !code.is_any(at - 1, {";", "{", "}", ":"}) &&
-         !(code.is(at - 1, ")") &&
-           !code.is_any(code.partner(at - 1) - 1, {"__attribute__", "alignas", "decltype"}))) {
+         (!code.is(at - 1, ")") ||
+          code.is_any(code.partner(at - 1) - 1, {"__attribute__", "alignas", "decltype"}))) {
     at = code.partner(at - 1) < at - 1 ? code.partner(at - 1) : at - 1;
   }
   return at;
@@ -36,7 +36,7 @@ std::vector<int> declared_names(const source& code, range declaration) {
   int name = 0;
   int angles = 0;
   for (int at = declaration.first; at <= declaration.last; at = code.next(at)) {
-    angles += code.is(at, "<") ? 1 : (code.is(at, ">") ? -1 : 0);
+    angles += int{code.is(at, "<")} - int{code.is(at, ">")};
     if (at == declaration.last || (angles == 0 && code.is(at, ","))) {
       if (name == 0 || angles != 0) {
         refuse_declaration(code, at);

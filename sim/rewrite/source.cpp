@@ -129,8 +129,8 @@ void source::pair_brackets() {
     if (letter == '(' || letter == '[' || letter == '{') {
       open.push_back(at);
     } else if (letter == ')' || letter == ']' || letter == '}') {
-      const char* const opener = letter == ')' ? "(" : (letter == ']' ? "[" : "{");
-      if (open.empty() || !is(open.back(), opener)) {
+      const char opener = "([{"[std::string_view(")]}").find(letter)];
+      if (open.empty() || *tokens_[open.back()].start != opener) {
         refuse(at, "brackets that pair up", "correct the syntax");
       }
       tokens_[at].partner = open.back();
@@ -195,7 +195,7 @@ int source::before_template_arguments(int at) const {
       --back;
       continue;
     }
-    depth += is(back, ">") ? 1 : (is(back, "<") ? -1 : 0);
+    depth += int{is(back, ">")} - int{is(back, "<")};
     if (depth == 0) {
       return back - 1;
     }

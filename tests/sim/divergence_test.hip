@@ -2,7 +2,7 @@
 #include "kernel_test.h"
 
 // NOLINTBEGIN(bugprone-branch-clone, misc-redundant-expression): the places of the calls differ.
-// NOLINTBEGIN(readability-braces-around-statements): the translation must cope without them.
+// NOLINTBEGIN(readability-*braces*): the translation must cope without them.
 namespace warp::test {
 namespace {
 
@@ -86,11 +86,12 @@ __global__ void cases_of_a_switch(word* out) {
 
 __global__ void arms_of_conditionals(word* out) {
   const int kind = self() % 4;
-  // NOLINTNEXTLINE(readability-avoid-nested-conditional-operator)
+  // NOLINTBEGIN(readability-avoid-nested-conditional-operator)
   out[self()] = kind == 0   ? __ballot(1)
                 : kind == 1 ? __ballot(1)
                 : kind == 2 ? company()
                             : company();
+  // NOLINTEND(readability-avoid-nested-conditional-operator)
 }
 
 __global__ void calls_in_one_statement(word* out) {
@@ -261,5 +262,5 @@ TEST_P(Divergence, PollingLetsOthersRun) {
 
 }  // namespace
 }  // namespace warp::test
-// NOLINTEND(readability-braces-around-statements)
+// NOLINTEND(readability-*braces*)
 // NOLINTEND(bugprone-branch-clone, misc-redundant-expression)

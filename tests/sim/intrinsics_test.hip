@@ -124,7 +124,7 @@ void expect_the_same_conversions() {
       return static_cast<float>(detail::bit_cast<Simulated>(static_cast<std::uint16_t>(pattern)));
     };
     const float value = value_of(bits);
-    const float own = static_cast<float>(detail::bit_cast<Own>(static_cast<std::uint16_t>(bits)));
+    const auto own = static_cast<float>(detail::bit_cast<Own>(static_cast<std::uint16_t>(bits)));
     ASSERT_TRUE(value == own || (std::isnan(value) && std::isnan(own))) << bits;
     const float tie = value / 2 + value_of(bits + 1) / 2;
     for (const float near : {value, tie, std::nextafter(tie, 0.0F), std::nextafter(tie, 2 * tie)}) {

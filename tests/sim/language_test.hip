@@ -92,9 +92,10 @@ __global__ void every_kind_of_shared(word* out) {
   };
   __shared__ pair grid[2][48], single;  // NOLINT(readability-isolate-declaration)
   __shared__ __align__(64) char aligned[3];
+  // NOLINTNEXTLINE(clang-diagnostic-undefined-internal): the launch provides it.
   extern __shared__ __align__(16) unsigned char bytes[];
-  extern __shared__ __align__(
-      16) unsigned char bytes[];  // NOLINT(readability-redundant-declaration)
+  // NOLINTNEXTLINE(readability-redundant-declaration)
+  extern __shared__ __align__(16) unsigned char bytes[];
   HIP_DYNAMIC_SHARED(int, numbers)
   static_assert(sizeof grid == 96 * sizeof(pair));
 

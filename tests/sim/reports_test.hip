@@ -158,7 +158,7 @@ __shared__ word at_file_scope[2];
 
 __global__ void read_before_writing(word* out) {
   __shared__ word fixed[2];
-  extern __shared__ word dynamic[];
+  extern __shared__ word dynamic[];  // NOLINT(clang-diagnostic-undefined-internal)
   if (threadIdx.x == 0) {
     out[blockIdx.x] = fixed[1] & dynamic[1] & at_file_scope[1];
     fixed[1] = dynamic[1] = at_file_scope[1] = 0;
@@ -209,7 +209,7 @@ TEST_P(ReportsDeathTest, AReportFailsAProgramThatChecksNothing) {
 constexpr int array_line = __LINE__ + 2;
 __global__ void write_element(word* out, int shared_index, int dynamic_index, int out_index) {
   __shared__ word fixed[4];
-  extern __shared__ word dynamic[];
+  extern __shared__ word dynamic[];  // NOLINT(readability-redundant-declaration)
   word* volatile unchecked = fixed;  // Hides the bound from UBSan, which would come first.
   if (threadIdx.x == 33) {
     unchecked[shared_index] = dynamic[dynamic_index] = out[out_index] = 1;

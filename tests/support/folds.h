@@ -13,7 +13,7 @@ namespace warp::test {
 
 /// ((0 op 1) op (2 op 3)) op ..., where a value without a neighbour waits for the next round.
 template <class T, class Op>
-T fold_pairwise(const T* first, int count, Op op) {
+T fold_pairwise(const T* first, int count, const Op& op) {
   std::vector<T> values(first, first + count);
   for (int distance = 1; distance < count; distance *= 2) {
     for (int i = 0; i + distance < count; i += 2 * distance) {

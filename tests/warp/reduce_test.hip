@@ -56,7 +56,7 @@ void expect_same(const char* what, T seen, T expected) {
 
 /// The documented order: doubling shifts within each 16 lanes, then halves of 32 and of 64.
 template <class T, class Op>
-T scan_up_to(const T* group, int lane, Op op) {
+T scan_up_to(const T* group, int lane, const Op& op) {  // NOLINT(misc-no-recursion)
   const int half = lane >= 32 ? 32 : 16;
   if (lane >= half) {
     return op(scan_up_to(group, half - 1, op), scan_up_to(group + half, lane - half, op));

@@ -112,7 +112,7 @@ TEST_P(Wave, VotesMatchAHostLoop) {
 
 /// Ends inside a word, and has no default constructor.
 struct odd_sized {
-  std::uint16_t parts[5];
+  std::uint16_t parts[5];  // NOLINT(modernize-use-default-member-init): they depend on `value`.
 
   __device__ explicit odd_sized(std::uint16_t value) : parts{value, 1, 2, 3, value} {}
   [[nodiscard]] __device__ int value() const { return parts[0] == parts[4] ? parts[4] : -1; }

@@ -8,10 +8,12 @@
 #include <cstdint>
 
 // The ROCm release whose headers the simulator follows.
+// NOLINTBEGIN(modernize-macro-to-enum): users test these with #if.
 #define HIP_VERSION_MAJOR 7
 #define HIP_VERSION_MINOR 2
 #define HIP_VERSION_PATCH 0
 #define HIP_VERSION (HIP_VERSION_MAJOR * 10000000 + HIP_VERSION_MINOR * 100000 + HIP_VERSION_PATCH)
+// NOLINTEND(modernize-macro-to-enum)
 
 // X(name, value, meaning)
 #define WARPSAFE_SIM_HIP_ERRORS(X)                                                      \

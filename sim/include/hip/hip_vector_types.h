@@ -155,7 +155,7 @@ constexpr bool operator!=(const WARPSAFE_SIM_VECTOR& a, const WARPSAFE_SIM_VECTO
 
 struct dim3 {
   unsigned x, y, z;
-  constexpr dim3(unsigned along_x = 1, unsigned along_y = 1, unsigned along_z = 1)
+  constexpr dim3(unsigned along_x = 1, unsigned along_y = 1, unsigned along_z = 1) noexcept
       : x(along_x), y(along_y), z(along_z) {}
   constexpr dim3(uint3 all) : x(all.x), y(all.y), z(all.z) {}
   constexpr operator uint3() const { return {x, y, z}; }

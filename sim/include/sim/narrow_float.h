@@ -76,8 +76,8 @@ class narrow_float {
     const double steps = std::ldexp(std::fabs(value), FractionBits - exponent);
     const bool outwards = mode == (sign != 0 ? rounding::down : rounding::up);
     const bool inwards = mode != rounding::nearest && !outwards;
-    const double whole =
-        inwards ? std::floor(steps) : (outwards ? std::ceil(steps) : std::rint(steps));
+    const double directed = outwards ? std::ceil(steps) : std::floor(steps);
+    const double whole = mode == rounding::nearest ? std::rint(steps) : directed;
     // The leading bit of `whole` adds one to the exponent, as does a carry out of the fraction.
     const unsigned magnitude = ((exponent + bias - 1) << FractionBits) + static_cast<int>(whole);
     return sign | std::min(magnitude, inwards ? infinity - 1 : infinity);

@@ -1,8 +1,7 @@
 // Runtime calls that come down to simpler ones here, where the host and the devices share one
-// memory and every stream is always idle. Included by <hip/hip_runtime_api.h>.
+// memory and every stream is always idle. This is the last part of <hip/hip_runtime_api.h>.
 #pragma once
 
-#include <hip/hip_runtime_api.h>
 #include <sim/limits.h>
 
 #include <cstddef>
@@ -30,12 +29,12 @@ hipError_t symbol_bytes(const Symbol& symbol, std::size_t offset, std::size_t by
 
 template <class T>
 hipError_t hipMalloc(T** memory, std::size_t bytes) {
-  return hipMalloc(static_cast<void**>(static_cast<void*>(memory)), bytes);
+  return hipMalloc(reinterpret_cast<void**>(memory), bytes);
 }
 
 template <class T>
 hipError_t hipMallocPitch(T** memory, std::size_t* pitch, std::size_t width, std::size_t height) {
-  return hipMallocPitch(static_cast<void**>(static_cast<void*>(memory)), pitch, width, height);
+  return hipMallocPitch(reinterpret_cast<void**>(memory), pitch, width, height);
 }
 
 template <class T>
