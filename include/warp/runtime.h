@@ -10,6 +10,10 @@
 #define WARPSAFE_GPU(name) cuda##name
 #else
 #include <hip/hip_runtime_api.h>
+#if HIP_VERSION_MAJOR < 7 && !defined(__HIP__)
+#undef __noinline__  // ROCm 6 defines it as nothing in plain C++, which breaks libstdc++'s
+                     // <chrono>.
+#endif
 #define WARPSAFE_GPU(name) hip##name
 #endif
 
