@@ -15,8 +15,8 @@ set(warpsafe_record_format 1)
 
 # What compiling cannot tell. These are the only hardware numbers in the CMake code.
 function(_warpsafe_documented_fact result fact)
-  # CUDA C++ Programming Guide, "Technical Specifications per Compute Capability". A block gets more
-  # than 48 KiB only by opting in at run time.
+  # CUDA C++ Programming Guide, "Technical Specifications per Compute Capability", and libcu++'s
+  # cuda::arch_traits. A block gets more than 48 KiB only by opting in at run time.
   set(CUDA_lanes 32)
   set(CUDA_max_threads_per_block 1024)
   set(CUDA_shared_memory_per_block 49152)
