@@ -39,7 +39,7 @@ inline status measure(int ordinal, device& found) {
   std::vector<observation> seen(limit + 1);
   buffer<observation> threads;
   WARPSAFE_TRY(threads.upload(seen));
-  WARPSAFE_TRY(to_status(detail::launch_kernel(observe, 1, limit, 0, nullptr, threads.data()),
+  WARPSAFE_TRY(to_status(detail::launch_kernel(observe, 1, limit, nullptr, threads.data()),
                          "launching at the thread limit"));
   WARPSAFE_TRY(threads.download(seen));
 
@@ -54,7 +54,7 @@ inline status measure(int ordinal, device& found) {
       expect_equal(found, "lanes by ballot", __builtin_popcountll(seen[0].ballot), found.lanes));
   WARPSAFE_TRY(expect_equal(found, "lanes by shuffle", led_by_first, found.lanes));
 
-  const bool accepted = detail::launch_kernel(observe, 1, limit + 1, 0, nullptr, threads.data()) ==
+  const bool accepted = detail::launch_kernel(observe, 1, limit + 1, nullptr, threads.data()) ==
                         WARPSAFE_GPU(Success);
   static_cast<void>(WARPSAFE_GPU(GetLastError)());  // The refusal was expected.
   return expect_equal(found, "threads accepted in a block", accepted ? limit + 1 : limit, limit);

@@ -2,6 +2,7 @@
 // result. On return the storage is free for the next call.
 #pragma once
 
+#include <warp/detail/packet.h>
 #include <warp/wave.h>
 
 #include <cstdint>

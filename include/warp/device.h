@@ -41,16 +41,6 @@ inline status check_covered(const device& found) {
                          processor_length, found.architecture, built);
 }
 
-inline status check_ordinal(int ordinal) {
-  if (ordinal < max_devices) {
-    return {};
-  }
-  return status::failure(status_code::limit_exceeded,
-                         "the current device is number %d; expected one below %d; hide the "
-                         "others from this process",
-                         ordinal, max_devices);
-}
-
 /// Asks the runtime once for each device; later calls take no lock.
 inline status cached_current_device(const device*& result) {
   struct slot {
@@ -62,8 +52,12 @@ inline status cached_current_device(const device*& result) {
 
   int ordinal = 0;
   WARPSAFE_TRY(to_status(WARPSAFE_GPU(GetDevice)(&ordinal), "finding the current device"));
-  WARPSAFE_TRY(check_ordinal(ordinal));
-  // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): it cannot see into the variadic failure().
+  if (ordinal >= max_devices) {
+    return status::failure(status_code::limit_exceeded,
+                           "the current device is number %d; expected one below %d; hide the "
+                           "others from this process",
+                           ordinal, max_devices);
+  }
   slot& cached = slots[ordinal];
   if (!cached.ready.load(std::memory_order_acquire)) {
     const std::scoped_lock lock(filling);

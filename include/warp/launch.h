@@ -79,7 +79,7 @@ status launch_at_width(const Body& body, work amount, stream_t stream, const dev
   WARPSAFE_TRY(check_limit("blocks in y", amount.y, current.max_grid_y, current));
   return to_status(launch_kernel(entry<Lanes, Body>,
                                  dim3(static_cast<unsigned>(grid), static_cast<unsigned>(amount.y)),
-                                 dim3(block), 0, stream, body),
+                                 dim3(block), stream, body),
                    "launching a kernel");
 }
 

@@ -11,8 +11,8 @@
 #else
 #include <hip/hip_runtime_api.h>
 #if HIP_VERSION_MAJOR < 7 && !defined(__HIP__)
-#undef __noinline__  // ROCm 6 defines it as nothing in plain C++, which breaks libstdc++'s
-                     // <chrono>.
+// ROCm 6 defines it as nothing in plain C++, which breaks libstdc++'s <chrono>.
+#undef __noinline__
 #endif
 #define WARPSAFE_GPU(name) hip##name
 #endif

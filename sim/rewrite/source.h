@@ -88,7 +88,7 @@ class source {
 
   std::string text_;
   std::vector<token> tokens_;
-  int count_ = 0;
+  int count_ = 0;  ///< tokens_.size(), which in this unoptimised program would be a call a token.
   std::vector<source_file> files_;
   std::map<int, edit> edits_;
 };

@@ -106,27 +106,23 @@ hipError_t hipInit(unsigned flags) {
 }
 
 hipError_t hipGetDeviceCount(int* count) {
-  const hipError_t error = sim::answer(count, static_cast<int>(sim::device_widths().size()));
-  return error != hipSuccess ? error : sim::check_ordinal(0);
+  WARPSAFE_SIM_TRY(sim::answer(count, static_cast<int>(sim::device_widths().size())))
+  return sim::check_ordinal(0);
 }
 
 hipError_t hipGetDevice(int* ordinal) {
-  const hipError_t error = sim::answer(ordinal, sim::current_device);
-  return error != hipSuccess ? error : sim::check_current_device();
+  WARPSAFE_SIM_TRY(sim::answer(ordinal, sim::current_device))
+  return sim::check_current_device();
 }
 
 hipError_t hipSetDevice(int ordinal) {
-  const hipError_t error = sim::check_ordinal(ordinal);
-  if (error == hipSuccess) {
-    sim::current_device = ordinal;
-  }
-  return error;
+  WARPSAFE_SIM_TRY(sim::check_ordinal(ordinal))
+  sim::current_device = ordinal;
+  return hipSuccess;
 }
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int ordinal) {
-  if (const hipError_t error = sim::check_ordinal(ordinal); error != hipSuccess) {
-    return error;
-  }
+  WARPSAFE_SIM_TRY(sim::check_ordinal(ordinal))
   hipDeviceProp_t device{};
   device.warpSize = sim::device_widths()[ordinal];
   std::snprintf(device.name, sizeof device.name, "warpsafe CPU simulator");
@@ -146,9 +142,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int ordinal) {
 
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int ordinal) {
   hipDeviceProp_t device{};
-  if (const hipError_t error = hipGetDeviceProperties(&device, ordinal); error != hipSuccess) {
-    return error;
-  }
+  WARPSAFE_SIM_TRY(hipGetDeviceProperties(&device, ordinal))
   const int found = sim::attribute_of(device, attribute);
   return found < 0 ? sim::remember(hipErrorInvalidValue) : sim::answer(value, found);
 }

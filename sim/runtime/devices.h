@@ -4,6 +4,12 @@
 
 #include <cstddef>
 
+/// Returns the error of a call from the enclosing function, if the call failed.
+#define WARPSAFE_SIM_TRY(call)                                \
+  if (const hipError_t error = (call); error != hipSuccess) { \
+    return error;                                             \
+  }
+
 namespace warp::sim::detail {
 
 /// Host threads that run one grid.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "block.h"
+#include "devices.h"
 #include "streams.h"
 
 namespace warp::sim::detail {
@@ -45,9 +46,7 @@ std::string find_excess(const launch_shape& shape) {
 hipError_t submit(const launch_shape& shape, hipStream_t stream, thread_function thread) {
   refusal.clear();
   int device = 0;
-  if (const hipError_t error = hipStreamGetDevice(stream, &device); error != hipSuccess) {
-    return error;
-  }
+  WARPSAFE_SIM_TRY(hipStreamGetDevice(stream, &device))
   if (refusal = find_excess(shape); !refusal.empty()) {
     return remember(hipErrorInvalidConfiguration);
   }

@@ -23,8 +23,9 @@ bool is_usable(const void* start, std::size_t bytes) {
 }  // namespace
 
 hipError_t hipMalloc(void** memory, std::size_t bytes) {
-  if (const hipError_t error = sim::answer(memory, nullptr); error != hipSuccess || bytes == 0) {
-    return error;
+  WARPSAFE_SIM_TRY(sim::answer(memory, nullptr))
+  if (bytes == 0) {
+    return hipSuccess;
   }
   if (bytes > sim::total_memory() || posix_memalign(memory, memory_alignment, bytes) != 0) {
     return sim::remember(hipErrorOutOfMemory);
@@ -40,8 +41,8 @@ hipError_t hipMallocPitch(void** memory, std::size_t* pitch, std::size_t width,
   if (padded < width || __builtin_mul_overflow(padded, height, &bytes)) {
     return sim::remember(hipErrorOutOfMemory);
   }
-  const hipError_t error = sim::answer(pitch, padded);
-  return error != hipSuccess ? error : hipMalloc(memory, bytes);
+  WARPSAFE_SIM_TRY(sim::answer(pitch, padded))
+  return hipMalloc(memory, bytes);
 }
 
 hipError_t hipFree(void* memory) {
@@ -53,14 +54,13 @@ hipError_t hipFree(void* memory) {
 }
 
 hipError_t hipFreeAsync(void* memory, hipStream_t stream) {
-  const hipError_t error = sim::require_eager(stream);
-  return error != hipSuccess ? error : hipFree(memory);
+  WARPSAFE_SIM_TRY(sim::require_eager(stream))
+  return hipFree(memory);
 }
 
 hipError_t hipMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes) {
-  const hipError_t error =
-      sim::answer(free_bytes, sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return error != hipSuccess ? error : sim::answer(total_bytes, sim::total_memory());
+  WARPSAFE_SIM_TRY(sim::answer(free_bytes, sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE)))
+  return sim::answer(total_bytes, sim::total_memory());
 }
 
 hipError_t hipMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,

@@ -63,11 +63,6 @@ bool is_capturing(hipStream_t stream) { return stream != nullptr && stream->is_c
 
 }  // namespace
 
-#define WARPSAFE_SIM_TRY(call)                                \
-  if (const hipError_t error = (call); error != hipSuccess) { \
-    return error;                                             \
-  }
-
 hipError_t sim::enqueue(hipStream_t stream, const std::function<hipError_t()>& work) {
   WARPSAFE_SIM_TRY(check_stream(stream))
   if (is_capturing(stream)) {
@@ -179,5 +174,3 @@ hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream) {
 
 hipError_t hipGraphExecDestroy(hipGraphExec_t executable) { return destroy_handle(executable); }
 hipError_t hipGraphDestroy(hipGraph_t graph) { return destroy_handle(graph); }
-
-#undef WARPSAFE_SIM_TRY

@@ -1,6 +1,7 @@
 // The kernel behind warp::launch.
 #pragma once
 
+#include <warp/detail/packet.h>
 #include <warp/guard.h>
 #include <warp/wave.h>
 

@@ -47,7 +47,6 @@ __device__ std::uint32_t shuffle_down(std::uint32_t word, int distance, int lane
 }
 
 __device__ inline void* dynamic_shared_memory() {
-  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised.
   extern __shared__ packet warpsafe_shared[];
   return warpsafe_shared;
 }

@@ -2,7 +2,6 @@
 
 #include <cuda_runtime.h>
 
-#include <cstddef>
 #include <cstdint>
 
 namespace warp::detail {
@@ -11,11 +10,10 @@ constexpr std::int64_t max_threads_in_grid_x = INT64_MAX;  // CUDA limits only t
 
 /// Returns this launch's own error, and leaves an earlier call's for its owner to find.
 template <class Argument>
-cudaError_t launch_kernel(void (*kernel)(Argument), dim3 grid, dim3 block, std::size_t shared_bytes,
-                          cudaStream_t stream, Argument argument) {
+cudaError_t launch_kernel(void (*kernel)(Argument), dim3 grid, dim3 block, cudaStream_t stream,
+                          Argument argument) {
   void* arguments[] = {&argument};
-  return cudaLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block, arguments,
-                          shared_bytes, stream);
+  return cudaLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block, arguments, 0, stream);
 }
 
 inline cudaError_t stream_device([[maybe_unused]] cudaStream_t stream, int* ordinal) {

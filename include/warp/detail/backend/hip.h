@@ -2,7 +2,6 @@
 
 #include <hip/hip_runtime.h>
 #include <warp/backend.h>
-#include <warp/detail/packet.h>
 
 #include <cstdint>
 
