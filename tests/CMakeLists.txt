@@ -12,6 +12,34 @@ include(GoogleTest)
 add_executable(warpsafe_tests)
 target_include_directories(warpsafe_tests PRIVATE . ../probes)
 target_link_libraries(warpsafe_tests PRIVATE GTest::gtest_main)
+
+# Most of a test file's compile time goes on GoogleTest, so files are compiled several at once, and
+# lightly optimised. They must not define the same names.
+set_target_properties(warpsafe_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(
+  warpsafe_tests
+  PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>
+)
+
+# CMake has no unity build for HIP. OPTIONS are for these files alone.
+function(add_device_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" OPTIONS)
+  list(
+    TRANSFORM arg_UNPARSED_ARGUMENTS
+    REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n"
+    OUTPUT_VARIABLE includes
+  )
+  list(JOIN includes "" includes)
+  set(joined "${CMAKE_CURRENT_BINARY_DIR}/${name}.hip")
+  file(CONFIGURE OUTPUT "${joined}" CONTENT "@includes@" @ONLY)
+  if(warpsafe_backend STREQUAL "SIM" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # The same ASan checks, as calls. Inline they take longer to compile than these tests to run.
+    list(APPEND arg_OPTIONS --param=asan-instrumentation-with-call-threshold=0)
+  endif()
+  set_source_files_properties("${joined}" PROPERTIES COMPILE_OPTIONS "${arg_OPTIONS}")
+  warpsafe_add_sources(warpsafe_tests "${joined}")
+endfunction()
+
 add_subdirectory(warp)
 if(warpsafe_backend STREQUAL "SIM")
   add_subdirectory(sim)

@@ -6,9 +6,7 @@
 namespace warp::test {
 namespace {
 
-constexpr dtype every_dtype[] = {dtype::fp32, dtype::fp16, dtype::bf16};
-
-WARPSAFE_DEVICE_SUITE(Bitmask);
+WARPSAFE_SUITE(Bitmask, device_test);
 
 TEST_P(Bitmask, StaysInsideAViewAtEveryAlignment) {
   for (const dtype type : every_dtype) {

@@ -5,11 +5,10 @@
 namespace warp::test {
 namespace {
 
-constexpr dtype every_dtype[] = {dtype::fp32, dtype::fp16, dtype::bf16};
 constexpr int nf4_one = 15;
 constexpr int nf4_zero = 7;
 
-WARPSAFE_DEVICE_SUITE(Gemv);
+WARPSAFE_SUITE(Gemv, device_test);
 
 TEST_P(Gemv, IdentityWeightsReturnTheInput) {
   for (const dtype type : every_dtype) {

@@ -23,7 +23,7 @@ void write(T* device, const std::vector<T>& values) {
                             WARPSAFE_GPU(MemcpyHostToDevice)));
 }
 
-WARPSAFE_DEVICE_SUITE(Large);
+WARPSAFE_SUITE(Large, device_test);
 
 TEST_P(Large, BitmaskOfMoreThanTwoToThe31Logits) {
   SKIP_UNDER_ASAN();

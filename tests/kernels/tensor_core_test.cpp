@@ -6,7 +6,7 @@
 namespace warp::test {
 namespace {
 
-WARPSAFE_DEVICE_SUITE(TensorCores);
+WARPSAFE_SUITE(TensorCores, device_test);
 
 #define SKIP_WITHOUT_TENSOR_CORES()         \
   if (!has_tensor_cores()) {                \

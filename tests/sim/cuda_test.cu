@@ -8,7 +8,7 @@
 namespace warp::test {
 namespace {
 
-WARPSAFE_KERNEL_SUITE(Cuda);
+WARPSAFE_SUITE(Cuda, kernel_test);
 
 __global__ void sum_each_32(const nv_bfloat16* in, float* out) {
   float sum = __bfloat162float(__ldg(in + threadIdx.x));

@@ -6,7 +6,7 @@
 namespace warp::test {
 namespace {
 
-WARPSAFE_KERNEL_SUITE(Divergence);
+WARPSAFE_SUITE(Divergence, kernel_test);
 
 constexpr int block = 128;
 

@@ -11,7 +11,7 @@
 namespace warp::test {
 namespace {
 
-WARPSAFE_KERNEL_SUITE(Intrinsics);
+WARPSAFE_SUITE(Intrinsics, kernel_test);
 
 __global__ void shuffle_four_ways(int4* out, int operand, int width) {
   const auto t = static_cast<int>(threadIdx.x);

@@ -56,11 +56,4 @@ class kernel_test : public device_test {
   }
 };
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
-#define WARPSAFE_KERNEL_SUITE(suite)                                      \
-  class suite : public ::warp::test::kernel_test {};                      \
-  INSTANTIATE_TEST_SUITE_P(, suite, ::testing::ValuesIn(::warp::targets), \
-                           ::warp::test::target_label)
-// NOLINTEND(bugprone-macro-parentheses)
-
 }  // namespace warp::test

@@ -6,7 +6,7 @@
 namespace warp::test {
 namespace {
 
-WARPSAFE_KERNEL_SUITE(Language);
+WARPSAFE_SUITE(Language, kernel_test);
 
 template <class T, int Factor = 1>
 __global__ void __launch_bounds__(256, 2) fill(T* __restrict__ out, T value, int extra = 0) {

@@ -8,8 +8,8 @@
 namespace warp::test {
 namespace {
 
-WARPSAFE_KERNEL_SUITE(Reports);
-WARPSAFE_KERNEL_SUITE(ReportsDeathTest);
+WARPSAFE_SUITE(Reports, kernel_test);
+WARPSAFE_SUITE(ReportsDeathTest, kernel_test);
 
 class scoped_setting {
  public:

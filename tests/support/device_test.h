@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <warp/buffer.h>
 #include <warp/device.h>
+#include <warp/dtype.h>
 
 #include <algorithm>
 #include <cctype>
@@ -16,6 +17,8 @@ inline void PrintTo(const target& row, std::ostream* out) { *out << row.name; }
 }  // namespace warp
 
 namespace warp::test {
+
+constexpr dtype every_dtype[] = {dtype::fp32, dtype::fp16, dtype::bf16};
 
 /// Ends the test with the call's message, from any depth of helper.
 inline void must(const status& result) {
@@ -97,9 +100,9 @@ inline std::string target_label(const ::testing::TestParamInfo<target>& info) {
   return label;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
-#define WARPSAFE_DEVICE_SUITE(suite)                                      \
-  class suite : public ::warp::test::device_test {};                      \
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments name classes.
+#define WARPSAFE_SUITE(suite, fixture)                                    \
+  class suite : public fixture {};                                        \
   INSTANTIATE_TEST_SUITE_P(, suite, ::testing::ValuesIn(::warp::targets), \
                            ::warp::test::target_label)
 // NOLINTEND(bugprone-macro-parentheses)

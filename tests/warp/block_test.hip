@@ -11,7 +11,7 @@
 namespace warp::test {
 namespace {
 
-WARPSAFE_DEVICE_SUITE(Block);
+WARPSAFE_SUITE(Block, device_test);
 
 struct block_results {
   float sum, sum_of_negatives;
@@ -78,7 +78,7 @@ TEST_P(Block, FoldsTheLargestBlock) { check_block<1024>(); }
 
 // On a GPU a trap would spoil the device for the process's other tests.
 #ifdef WARPSAFE_BACKEND_SIM
-WARPSAFE_DEVICE_SUITE(BlockDeathTest);
+WARPSAFE_SUITE(BlockDeathTest, device_test);
 
 TEST_P(BlockDeathTest, StorageForAnotherBlockSizeTraps) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");

@@ -12,17 +12,17 @@ static_assert(!std::is_convertible_v<lane_mask<64>, std::uint64_t>);
 static_assert(!std::is_constructible_v<lane_mask<64>, unsigned>);
 static_assert(!std::is_constructible_v<lane_mask<32>, lane_mask<64>>);
 
-using mask = lane_mask<64>;
+using wide_mask = lane_mask<64>;
 
 TEST(LaneMask, HoldsLanesAbove31) {
-  EXPECT_EQ(std::uint64_t{mask::only(63)}, std::uint64_t{1} << 63);
-  EXPECT_EQ(mask::below(40).count(), 40);
-  EXPECT_EQ(mask::below(64), mask::all());
-  EXPECT_TRUE(mask::below(0).empty());
-  EXPECT_EQ(mask::above(62), mask::only(63));
-  EXPECT_TRUE(mask::above(63).empty());
-  EXPECT_TRUE((mask::only(1) | mask::only(33)).contains(33));
-  EXPECT_FALSE((~mask::only(33) & mask::all()).contains(33));
+  EXPECT_EQ(std::uint64_t{wide_mask::only(63)}, std::uint64_t{1} << 63);
+  EXPECT_EQ(wide_mask::below(40).count(), 40);
+  EXPECT_EQ(wide_mask::below(64), wide_mask::all());
+  EXPECT_TRUE(wide_mask::below(0).empty());
+  EXPECT_EQ(wide_mask::above(62), wide_mask::only(63));
+  EXPECT_TRUE(wide_mask::above(63).empty());
+  EXPECT_TRUE((wide_mask::only(1) | wide_mask::only(33)).contains(33));
+  EXPECT_FALSE((~wide_mask::only(33) & wide_mask::all()).contains(33));
 }
 
 TEST(LaneMask, HasNoLanesBeyondItsWidth) {
@@ -33,15 +33,15 @@ TEST(LaneMask, HasNoLanesBeyondItsWidth) {
 }
 
 TEST(LaneMask, CombinesInPlace) {
-  mask lanes = mask::below(34);
-  lanes &= mask::above(31);
-  lanes |= mask::only(0);
-  lanes ^= mask::only(32) | mask::only(63);
+  wide_mask lanes = wide_mask::below(34);
+  lanes &= wide_mask::above(31);
+  lanes |= wide_mask::only(0);
+  lanes ^= wide_mask::only(32) | wide_mask::only(63);
   EXPECT_EQ(std::uint64_t{lanes}, 0x8000000200000001U);
 }
 
 TEST(LaneMask, ListsItsLanesInOrder) {
-  const mask lanes = mask::from_bits(std::uint64_t{0x8000000100000020});
+  const wide_mask lanes = wide_mask::from_bits(std::uint64_t{0x8000000100000020});
   std::vector<int> listed;
   for (const int lane : lanes) {
     listed.push_back(lane);
@@ -49,8 +49,8 @@ TEST(LaneMask, ListsItsLanesInOrder) {
   EXPECT_EQ(listed, (std::vector<int>{5, 32, 63}));
   EXPECT_EQ(lanes.first(), 5);
   EXPECT_EQ(lanes.last(), 63);
-  EXPECT_EQ(mask().first(), -1);
-  EXPECT_EQ(mask().last(), -1);
+  EXPECT_EQ(wide_mask().first(), -1);
+  EXPECT_EQ(wide_mask().last(), -1);
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ struct reverse_block {
   }
 };
 
-WARPSAFE_DEVICE_SUITE(Launch);
+WARPSAFE_SUITE(Launch, device_test);
 
 TEST_P(Launch, DeviceMeasuresAsTheHeaderSays) {
   const target& row = GetParam();

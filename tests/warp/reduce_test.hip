@@ -17,7 +17,7 @@
 namespace warp::test {
 namespace {
 
-WARPSAFE_DEVICE_SUITE(Reduce);
+WARPSAFE_SUITE(Reduce, device_test);
 
 template <class T>
 struct folds {

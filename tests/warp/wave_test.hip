@@ -14,7 +14,7 @@ namespace {
 static_assert(!std::is_default_constructible_v<wave<32>>);
 static_assert(!std::is_default_constructible_v<group<8, 32>>);
 
-WARPSAFE_DEVICE_SUITE(Wave);
+WARPSAFE_SUITE(Wave, device_test);
 
 struct read_indices {
   struct result {

@@ -11,7 +11,7 @@
 namespace warp::test {
 namespace {
 
-WARPSAFE_DEVICE_SUITE(WideOperand);
+WARPSAFE_SUITE(WideOperand, device_test);
 
 struct bit_string {
   std::uint64_t bits;
