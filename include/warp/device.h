@@ -41,6 +41,17 @@ inline status check_covered(const device& found) {
                          processor_length, found.architecture, built);
 }
 
+/// Apart from its caller, where static analysis would take the variadic failure() for a success.
+inline status check_ordinal(int ordinal) {
+  if (ordinal < max_devices) {
+    return {};
+  }
+  return status::failure(status_code::limit_exceeded,
+                         "the current device is number %d; expected one below %d; hide the "
+                         "others from this process",
+                         ordinal, max_devices);
+}
+
 /// Asks the runtime once for each device; later calls take no lock.
 inline status cached_current_device(const device*& result) {
   struct slot {
@@ -52,12 +63,8 @@ inline status cached_current_device(const device*& result) {
 
   int ordinal = 0;
   WARPSAFE_TRY(to_status(WARPSAFE_GPU(GetDevice)(&ordinal), "finding the current device"));
-  if (ordinal >= max_devices) {
-    return status::failure(status_code::limit_exceeded,
-                           "the current device is number %d; expected one below %d; hide the "
-                           "others from this process",
-                           ordinal, max_devices);
-  }
+  WARPSAFE_TRY(check_ordinal(ordinal));
+  // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): it cannot see into the variadic failure().
   slot& cached = slots[ordinal];
   if (!cached.ready.load(std::memory_order_acquire)) {
     const std::scoped_lock lock(filling);
