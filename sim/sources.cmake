@@ -1,4 +1,6 @@
 # What the simulator is made of, for its library and for the run probe.
+include("${CMAKE_CURRENT_LIST_DIR}/../cmake/detail/join_sources.cmake")
+
 find_package(Boost QUIET CONFIG COMPONENTS context)
 if(NOT TARGET Boost::context)
   _warpsafe_fail(
@@ -10,13 +12,10 @@ if(NOT TARGET Boost::context)
 endif()
 find_package(Threads REQUIRED)
 
-# Every consumer builds these files, and compiled as one they take a third of the time. try_compile
-# has no UNITY_BUILD.
+# Every consumer builds these files, and compiled as one they take a third of the time.
 file(GLOB parts CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/runtime/*.cpp")
-list(TRANSFORM parts REPLACE ".+" "#include \"\\0\"\n")
-list(JOIN parts "" parts)
 set(warpsafe_sim_sources "${PROJECT_BINARY_DIR}/sim/runtime.cpp")
-file(CONFIGURE OUTPUT "${warpsafe_sim_sources}" CONTENT "@parts@" @ONLY)
+_warpsafe_join_sources("${warpsafe_sim_sources}" ${parts})
 set(warpsafe_sim_libraries Boost::context Threads::Threads)
 
 list(JOIN warpsafe_names "," widths)

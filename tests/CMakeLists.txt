@@ -8,6 +8,7 @@ FetchContent_Declare(
 set(INSTALL_GTEST OFF)
 FetchContent_MakeAvailable(GTest)
 include(GoogleTest)
+include(../cmake/detail/join_sources.cmake)
 
 add_executable(warpsafe_tests)
 target_include_directories(warpsafe_tests PRIVATE . ../probes)
@@ -21,17 +22,11 @@ target_compile_options(
   PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>
 )
 
-# CMake has no unity build for HIP. OPTIONS are for these files alone.
+# Compiles the listed .hip files as one. OPTIONS are for these files alone.
 function(add_device_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" OPTIONS)
-  list(
-    TRANSFORM arg_UNPARSED_ARGUMENTS
-    REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n"
-    OUTPUT_VARIABLE includes
-  )
-  list(JOIN includes "" includes)
   set(joined "${CMAKE_CURRENT_BINARY_DIR}/${name}.hip")
-  file(CONFIGURE OUTPUT "${joined}" CONTENT "@includes@" @ONLY)
+  _warpsafe_join_sources("${joined}" ${arg_UNPARSED_ARGUMENTS})
   if(warpsafe_backend STREQUAL "SIM" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # The same ASan checks, as calls. Inline they take longer to compile than these tests to run.
     list(APPEND arg_OPTIONS --param=asan-instrumentation-with-call-threshold=0)
