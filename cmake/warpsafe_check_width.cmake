@@ -1,5 +1,6 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/detail/add_device_objects.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/check_coverage.cmake")
 
 #[=[
 warpsafe_check_width(<target> HEADER <file> EXPRESSION <expr> [DEVICE_ONLY])
@@ -57,7 +58,15 @@ function(warpsafe_check_width target)
   add_dependencies(${target} ${objects})
   get_target_property(type ${target} TYPE)
   if(type STREQUAL "INTERFACE_LIBRARY")
-    # Such a library has no build of its own to fail.
-    set_property(TARGET ${objects} PROPERTY EXCLUDE_FROM_ALL FALSE)
+    # Only with a source does such a library get a build of its own. It compiles none.
+    target_sources(${target} PRIVATE "${source}")
   endif()
+
+  # Its own directory sees its imported targets, and the top directory its last settings.
+  foreach(directory IN ITEMS CMAKE_CURRENT_SOURCE_DIR CMAKE_SOURCE_DIR)
+    cmake_language(
+      EVAL CODE
+        "cmake_language(DEFER DIRECTORY \"\${${directory}}\" CALL _warpsafe_require_check_covers ${target})"
+    )
+  endforeach()
 endfunction()

@@ -5,7 +5,6 @@
 
 extern "C" void probe() {
   asm volatile("# warpsafe pass=sim");
-  WARPSAFE_EMIT(lanes, WARPSAFE_PROBED_LANES);
   WARPSAFE_EMIT(max_threads_per_block, warp::sim::detail::max_threads_per_block);
   WARPSAFE_EMIT(shared_memory_per_block, warp::sim::detail::shared_memory_per_block);
   WARPSAFE_EMIT(max_grid_x, warp::sim::detail::max_grid_x);

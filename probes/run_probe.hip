@@ -1,9 +1,13 @@
 // Usage: run_probe TARGET...
 // Prints a probe record of the targets that have a device here. A device that contradicts its
 // runtime gives a message and exit status 1.
+#include <unistd.h>
 #include <warp/detail/coverage.h>
 
+#include <algorithm>
 #include <cstdio>
+#include <cstdlib>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -42,7 +46,43 @@ std::string json_target(std::string_view name, const warp::device& found) {
          R"(, "evidence": {)" + evidence + "}}";
 }
 
-warp::status probe(const std::vector<std::string_view>& names) {
+constexpr const char* narrowed_marker = "WARPSAFE_PROBE_NARROWED";
+
+/// HIP loads no code for the devices that follow one without code, such as an integrated GPU listed
+/// first. In that case the probe starts again with only the covered ones visible.
+[[maybe_unused]] void hide_uncovered_devices(const std::vector<warp::device>& devices,
+                                             const std::vector<std::string_view>& names,
+                                             char** argv) {
+  const char* listed = std::getenv("HIP_VISIBLE_DEVICES");
+  listed = listed != nullptr ? listed : std::getenv("CUDA_VISIBLE_DEVICES");
+  std::istringstream entries(listed != nullptr ? listed : "");
+  std::string visible;
+  bool saw_uncovered = false;
+  bool is_blocked = false;
+  for (const warp::device& found : devices) {
+    std::string entry = std::to_string(found.ordinal);
+    if (std::string own; std::getline(entries, own, ',')) {
+      entry = own;
+    }
+    const bool covered = std::any_of(names.begin(), names.end(), [&](std::string_view name) {
+      return warp::detail::is_instance(name, found.architecture);
+    });
+    saw_uncovered = saw_uncovered || !covered;
+    if (covered) {
+      is_blocked = is_blocked || saw_uncovered;
+      visible += (visible.empty() ? "" : ",") + entry;
+    }
+  }
+  if (is_blocked && std::getenv(narrowed_marker) == nullptr) {
+    setenv(narrowed_marker, visible.c_str(), 1);
+    setenv("HIP_VISIBLE_DEVICES", visible.c_str(), 1);
+    execv(argv[0], argv);
+    std::perror("cannot start the probe again");
+  }
+}
+
+warp::status probe(int argc, char** argv) {
+  const std::vector<std::string_view> names(argv + 1, argv + argc);
   int count = 0;
   const warp::status counted = warp::device_count(count);
   std::string summary = counted.ok() ? "" : std::string("no device: ") + counted.message();
@@ -51,6 +91,9 @@ warp::status probe(const std::vector<std::string_view>& names) {
     WARPSAFE_TRY(warp::detail::describe_device(ordinal, devices[ordinal]));
     summary += std::string(ordinal == 0 ? "" : ", ") + devices[ordinal].architecture;
   }
+#ifdef WARPSAFE_BACKEND_HIP
+  hide_uncovered_devices(devices, names, argv);
+#endif
 
   std::string targets;
   for (const std::string_view name : names) {
@@ -62,15 +105,18 @@ warp::status probe(const std::vector<std::string_view>& names) {
       }
     }
   }
-  std::printf("warpsafe-probe {\"format\": 1, \"devices\": %s, \"targets\": [%s]}\n",
-              json_string(summary.empty() ? "no device" : summary).c_str(), targets.c_str());
+  const char* const visible = std::getenv(narrowed_marker);
+  std::printf(
+      "warpsafe-probe {\"format\": 1, \"devices\": %s, \"visible\": %s, \"targets\": [%s]}\n",
+      json_string(summary.empty() ? "no device" : summary).c_str(),
+      json_string(visible != nullptr ? visible : "").c_str(), targets.c_str());
   return {};
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  const warp::status result = probe({argv + 1, argv + argc});
+  const warp::status result = probe(argc, argv);
   if (!result.ok()) {
     std::fprintf(stderr, "%s\n", result.message());
   }

@@ -10,7 +10,7 @@ set_target_properties(
   PROPERTIES OUTPUT_NAME warpsafe_sim POSITION_INDEPENDENT_CODE ON
 )
 
-file(GLOB rewrite_sources CONFIGURE_DEPENDS rewrite/*)
+file(GLOB rewrite_sources CONFIGURE_DEPENDS "${warpsafe_root_glob}/sim/rewrite/*")
 add_executable(warpsafe_sim_compile EXCLUDE_FROM_ALL ${rewrite_sources})
 target_compile_features(warpsafe_sim_compile PRIVATE cxx_std_17)
 # Whatever the build type: it takes longer to optimise than that would ever save.

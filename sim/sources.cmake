@@ -13,7 +13,7 @@ endif()
 find_package(Threads REQUIRED)
 
 # Every consumer builds these files, and compiled as one they take a third of the time.
-file(GLOB parts CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/runtime/*.cpp")
+file(GLOB parts CONFIGURE_DEPENDS "${warpsafe_root_glob}/sim/runtime/*.cpp")
 set(warpsafe_sim_sources "${PROJECT_BINARY_DIR}/sim/runtime.cpp")
 _warpsafe_join_sources("${warpsafe_sim_sources}" ${parts})
 set(warpsafe_sim_libraries Boost::context Threads::Threads)

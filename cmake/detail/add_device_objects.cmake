@@ -1,5 +1,6 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/fail.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/linked_targets.cmake")
 
 function(_warpsafe_require_target command target)
   set(found "no target named '${target}'")
@@ -24,6 +25,24 @@ function(_warpsafe_require_target command target)
   )
 endfunction()
 
+# An imported target's include folders are system folders, though no property lists them as such.
+function(_warpsafe_forward_imported_system_folders objects owner)
+  get_target_property(opted_out ${owner} NO_SYSTEM_FROM_IMPORTED)
+  _warpsafe_linked_targets(dependencies ${owner})
+  foreach(dependency IN LISTS dependencies)
+    get_target_property(imported ${dependency} IMPORTED)
+    get_target_property(system ${dependency} SYSTEM)
+    if(system AND NOT (imported AND opted_out))
+      get_property(folders TARGET ${dependency} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+      set_property(
+        TARGET ${objects}_system
+        APPEND
+        PROPERTY INTERFACE_SYSTEM_INCLUDE_DIRECTORIES "${folders}"
+      )
+    endif()
+  endforeach()
+endfunction()
+
 # Settings that no generator expression carries, copied once the caller's directory is complete.
 function(_warpsafe_forward_late_settings objects)
   get_target_property(owner ${objects} _WARPSAFE_OWNER)
@@ -37,7 +56,25 @@ function(_warpsafe_forward_late_settings objects)
         set_property(SOURCE "${source}" TARGET_DIRECTORY ${objects} PROPERTY ${property} "${value}")
       endif()
     endforeach()
+    # The guard once declared these names in every file, so some files use them without an #include.
+    if(EXISTS "${source}")
+      file(
+        STRINGS "${source}"
+        uses
+        REGEX "warp::(target|stream_t)|namespace warp[ ;]"
+        LIMIT_COUNT 1
+      )
+      if(NOT "${uses}" STREQUAL "")
+        set_property(
+          SOURCE "${source}" TARGET_DIRECTORY ${objects}
+          APPEND
+          PROPERTY COMPILE_OPTIONS -include warp/guard.h
+        )
+      endif()
+    endif()
   endforeach()
+
+  _warpsafe_forward_imported_system_folders(${objects} ${owner})
 
   # Device code follows the owner's C++ settings unless it has some for the device language.
   foreach(suffix IN ITEMS STANDARD VISIBILITY_PRESET)

@@ -36,13 +36,11 @@ function(_warpsafe_compile_probe_command result name)
       list(APPEND ours "-ccbin=${CMAKE_CUDA_HOST_COMPILER}")
     endif()
   else()
-    string(REPLACE "sim" "" lanes ${name})
     set(
       ours
       -S
       -fno-lto
       -std=c++17
-      -DWARPSAFE_PROBED_LANES=${lanes}
       "-I${PROJECT_SOURCE_DIR}/sim/include"
       "${probes}/compile_probe.cpp"
     )
@@ -75,7 +73,7 @@ endfunction()
 function(_warpsafe_compile_target result name)
   _warpsafe_compile_probe_command(command ${name})
   set(what "the compile probe for ${name}")
-  set(listing "${PROJECT_BINARY_DIR}/probes/compile_probe.s")
+  _warpsafe_scratch_file(listing .s)
   file(WRITE "${listing}" "")
   _warpsafe_execute("${what}" code output ${command} -o "${listing}")
   if(NOT code EQUAL 0)
@@ -87,6 +85,7 @@ function(_warpsafe_compile_target result name)
     )
   endif()
   file(READ "${listing}" assembly)
+  file(REMOVE "${listing}")
 
   set(target "{\"name\": \"${name}\", \"witness\": false, \"evidence\": {}}")
   _warpsafe_read_emitted(pass ${name} "${assembly}" "warpsafe pass=([a-z0-9:+-]+)")
@@ -100,13 +99,16 @@ function(_warpsafe_compile_target result name)
       string(JSON target SET "${target}" witness true)
     endif()
     # Clang states the limit only when it refuses a kernel that exceeds it.
-    _warpsafe_execute("${what}" code output ${command} -DWARPSAFE_EXCEED_LDS -o "${listing}")
+    _warpsafe_execute("${what}" code output ${command} -DWARPSAFE_EXCEED_LDS -o -)
     _warpsafe_read_emitted(bytes ${name} "${output}" "exceeds limit \\(([0-9]+)\\)")
     _warpsafe_set_fact(target shared_memory_per_block ${bytes} compiled)
   endif()
 
   foreach(fact IN LISTS warpsafe_facts)
-    if(warpsafe_backend STREQUAL "SIM")
+    if(warpsafe_backend STREQUAL "SIM" AND fact STREQUAL "lanes")
+      string(REPLACE "sim" "" lanes ${name}) # The name defines it; only a run can confirm it.
+      _warpsafe_set_fact(target lanes ${lanes} documented)
+    elseif(warpsafe_backend STREQUAL "SIM")
       _warpsafe_read_emitted(value ${name} "${assembly}" "warpsafe ${fact}=[$#]?([0-9]+)")
       _warpsafe_set_fact(target ${fact} ${value} compiled)
     else()
@@ -122,12 +124,11 @@ endfunction()
 # What the compiler says of one architecture, kept for as long as `toolchain_key` holds.
 function(_warpsafe_compile_probe result name toolchain_key)
   string(SHA1 key "${toolchain_key} ${name}")
-  set(cache "${PROJECT_BINARY_DIR}/probes/compiled-${key}.json")
-  if(NOT EXISTS "${cache}")
+  _warpsafe_cache_read(target compiled-${key})
+  if(target STREQUAL "")
     message(STATUS "warpsafe: compile probe for ${name}")
     _warpsafe_compile_target(target ${name})
-    file(WRITE "${cache}" "${target}")
+    _warpsafe_cache_write(compiled-${key} "${target}")
   endif()
-  file(READ "${cache}" target)
   set(${result} "${target}" PARENT_SCOPE)
 endfunction()

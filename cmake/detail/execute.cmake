@@ -1,15 +1,16 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/fail.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/probe_cache.cmake")
 
 # Runs the command in ARGN under the probe time limit. `result` is its exit code or CMake's words
 # for a crash; `output` is the first 64 KiB that it printed.
 function(_warpsafe_execute what result output)
   # A file rather than a pipe: a grandchild that outlives the limit would hold a pipe open.
-  set(log "${PROJECT_BINARY_DIR}/probes/last-command.log")
+  _warpsafe_scratch_file(log .log)
   file(WRITE "${log}" "")
   execute_process(
     COMMAND ${ARGN}
-    WORKING_DIRECTORY "${PROJECT_BINARY_DIR}/probes"
+    WORKING_DIRECTORY "${warpsafe_private_dir}/probes"
     TIMEOUT ${warpsafe_timeout}
     RESULT_VARIABLE code
     INPUT_FILE /dev/null

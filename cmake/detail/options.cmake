@@ -1,5 +1,6 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/fail.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/launcher.cmake")
 
 # Under CMP0126 these leave a parent's normal variables in force.
 set(WARPSAFE_ARCHITECTURES "" CACHE STRING "For example gfx942;gfx1100, sm_90, sim32;sim64, native")
@@ -37,11 +38,12 @@ if(NOT warpsafe_timeout MATCHES "^[1-9][0-9]*$")
   )
 endif()
 
-set(warpsafe_launcher "${WARPSAFE_PROBE_LAUNCHER}")
-if(warpsafe_launcher STREQUAL "")
-  set(warpsafe_launcher "${CMAKE_CROSSCOMPILING_EMULATOR}")
+# FetchContent can give several builds one binary folder. What depends on a build's architectures
+# stays inside that build.
+set(warpsafe_private_dir "${PROJECT_BINARY_DIR}")
+cmake_path(IS_PREFIX CMAKE_BINARY_DIR "${PROJECT_BINARY_DIR}" NORMALIZE warpsafe_is_inside)
+if(NOT warpsafe_is_inside)
+  set(warpsafe_private_dir "${CMAKE_BINARY_DIR}/CMakeFiles/warpsafe")
 endif()
-# "srun -p gpu" is meant as a command line; a CMake list or one existing path is taken as it is.
-if(NOT warpsafe_launcher MATCHES ";" AND NOT EXISTS "${warpsafe_launcher}")
-  separate_arguments(warpsafe_launcher UNIX_COMMAND "${warpsafe_launcher}")
-endif()
+
+_warpsafe_read_launcher(warpsafe_launcher warpsafe_launcher_text)

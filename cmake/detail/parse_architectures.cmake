@@ -22,20 +22,15 @@ function(_warpsafe_read_architecture entry backend_result name_result code_resul
     list(POP_FRONT features processor)
     list(SORT features) # The order in which Clang spells a target ID.
     string(JOIN ":" name ${processor} ${features})
-  elseif(entry MATCHES "^([1-9][0-9]?)\\.([0-9][af]?)(\\+ptx)?$")
-    # PyTorch's spelling, which embeds PTX only on request.
+  elseif(entry MATCHES "^(sm_?|compute_)?([1-9][0-9]?)\\.?([0-9][af]?)(-real|-virtual|\\+ptx)?$")
     set(backend CUDA)
-    set(name "sm_${CMAKE_MATCH_1}${CMAKE_MATCH_2}")
-    if(entry MATCHES "ptx$")
+    set(name "sm_${CMAKE_MATCH_2}${CMAKE_MATCH_3}")
+    # PyTorch's spelling, with a dot, embeds PTX only on request; CMake's and nvcc's by default.
+    if(entry MATCHES "\\+ptx$")
       set(code machine+ptx)
-    endif()
-  elseif(entry MATCHES "^(sm_?|compute_)?([1-9][0-9]+[af]?)(-real|-virtual|\\+ptx)?$")
-    # CMake's and nvcc's spellings, which embed both by default.
-    set(backend CUDA)
-    set(name "sm_${CMAKE_MATCH_2}")
-    if(entry MATCHES "^compute_|-virtual$")
+    elseif(entry MATCHES "^compute_|-virtual$")
       set(code ptx)
-    elseif(NOT entry MATCHES "-real$")
+    elseif(NOT entry MATCHES "\\.|-real$")
       set(code machine+ptx)
     endif()
   endif()
@@ -86,6 +81,26 @@ function(_warpsafe_check_features names origin)
   endforeach()
 endfunction()
 
+# nvcc gives sm_100 and sm_100f one name in the binary, and refuses to write both.
+function(_warpsafe_check_family_code names codes origin)
+  set(compiled "")
+  foreach(name code IN ZIP_LISTS names codes)
+    if(code MATCHES "machine")
+      list(APPEND compiled ${name})
+    endif()
+  endforeach()
+  foreach(name IN LISTS compiled)
+    if("${name}f" IN_LIST compiled)
+      _warpsafe_fail(
+        "'${name}' and '${name}f' in ${origin} overlap"
+        "machine code for only one of the two, since nvcc cannot keep both"
+        "${name} and ${name}f"
+        "keep one of them; ${name}f runs wherever ${name}'s machine code does"
+      )
+    endif()
+  endforeach()
+endfunction()
+
 # Gives the back end, the names without repeats in the order typed, and each name's code.
 function(
   _warpsafe_parse_architectures
@@ -128,6 +143,7 @@ function(
     string(MD5 slot "${name}")
     list(APPEND codes ${code_${slot}})
   endforeach()
+  _warpsafe_check_family_code("${names}" "${codes}" "${origin}")
   set(${backend_result} ${first_backend} PARENT_SCOPE)
   set(${names_result} "${names}" PARENT_SCOPE)
   set(${codes_result} "${codes}" PARENT_SCOPE)

@@ -1,5 +1,6 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/compile_probe.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/glob.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/records.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/run_probe.cmake")
 
@@ -12,7 +13,7 @@ function(_warpsafe_toolchain_key result)
   set(key "${compiler} ${modified} ${size} ${${prefix}_COMPILER_ARG1} ${${prefix}_HOST_COMPILER}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${compiler}")
 
-  set(root "${PROJECT_SOURCE_DIR}")
+  _warpsafe_glob_literal(root "${PROJECT_SOURCE_DIR}")
   file(
     GLOB_RECURSE sources
     "${root}/probes/*"

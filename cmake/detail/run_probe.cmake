@@ -28,6 +28,7 @@ function(_warpsafe_build_run_probe executable)
       ${warpsafe_sim_libraries}
     )
   endif()
+  _warpsafe_scratch_file(scratch "")
   set(CMAKE_TRY_COMPILE_TARGET_TYPE EXECUTABLE)
   set(CMAKE_TRY_COMPILE_CONFIGURATION "${CMAKE_BUILD_TYPE}")
   try_compile(
@@ -36,9 +37,9 @@ function(_warpsafe_build_run_probe executable)
       run_probe.${extension_${warpsafe_language}}
       "${PROJECT_SOURCE_DIR}/probes/run_probe.hip"
       ${simulator}
-    COMPILE_DEFINITIONS ${warpsafe_target_flags}
+    COMPILE_DEFINITIONS -w ${warpsafe_target_flags}
     CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${includes}" ${warpsafe_language}_STANDARD 17
-    COPY_FILE "${executable}"
+    COPY_FILE "${scratch}"
     OUTPUT_VARIABLE output
     NO_CACHE
   )
@@ -50,6 +51,22 @@ function(_warpsafe_build_run_probe executable)
       "repair the toolchain or its flags, or set WARPSAFE_PROBE=COMPILE"
     )
   endif()
+  file(RENAME "${scratch}" "${executable}")
+  file(SHA1 "${executable}" digest)
+  cmake_path(GET executable FILENAME name)
+  _warpsafe_cache_write(${name}.sha1 ${digest})
+endfunction()
+
+function(_warpsafe_ensure_run_probe executable)
+  if(EXISTS "${executable}")
+    file(SHA1 "${executable}" found)
+    cmake_path(GET executable FILENAME name)
+    _warpsafe_cache_read(expected ${name}.sha1)
+    if(found STREQUAL expected)
+      return()
+    endif()
+  endif()
+  _warpsafe_build_run_probe("${executable}")
 endfunction()
 
 # Gives the line that the probe printed: a record of the targets that it found a device for.
@@ -85,27 +102,22 @@ function(_warpsafe_run_probe targets_variable note toolchain_key)
   endif()
 
   string(SHA1 key "${toolchain_key} ${warpsafe_names} ${warpsafe_codes} ${CMAKE_EXE_LINKER_FLAGS}")
-  set(executable "${PROJECT_BINARY_DIR}/probes/run_probe-${key}")
+  set(executable "${warpsafe_private_dir}/probes/run_probe-${key}")
   string(APPEND key " ${warpsafe_launcher} ${warpsafe_mode}")
   foreach(variable IN ITEMS CUDA_VISIBLE HIP_VISIBLE ROCR_VISIBLE WARPSAFE_SIM)
     string(APPEND key " $ENV{${variable}_DEVICES}")
   endforeach()
   string(SHA1 key "${key} $ENV{HSA_OVERRIDE_GFX_VERSION}")
-  set(cache "${PROJECT_BINARY_DIR}/probes/measured-${key}.json")
 
   set(remedy "check the driver and WARPSAFE_PROBE_LAUNCHER, or set WARPSAFE_PROBE=COMPILE")
-  if(EXISTS "${cache}")
-    file(READ "${cache}" answer)
-  else()
-    if(NOT EXISTS "${executable}")
-      _warpsafe_build_run_probe("${executable}")
-    endif()
+  _warpsafe_cache_read(answer measured-${key})
+  if(answer STREQUAL "")
+    _warpsafe_ensure_run_probe("${executable}")
     _warpsafe_execute_run_probe(answer "${executable}" "${remedy}")
   endif()
 
   set(targets "${${targets_variable}}")
   set(unmeasured "${warpsafe_names}")
-  list(JOIN warpsafe_launcher " " launcher)
   _warpsafe_parse_record(claims "${answer}" "the run probe's answer" "${remedy}")
   _warpsafe_json_indices(claim_indices "${claims}")
   foreach(claim_index IN LISTS claim_indices)
@@ -117,7 +129,7 @@ function(_warpsafe_run_probe targets_variable note toolchain_key)
     endif()
     string(JSON target GET "${targets}" ${index})
     _warpsafe_check_claim("${target}" "${claim}" "the device" "check the compiler flags and any records; ${remedy}")
-    _warpsafe_json_set_text(claim "${launcher}" launcher)
+    _warpsafe_json_set_text(claim "${warpsafe_launcher_text}" launcher)
     _warpsafe_adopt_claim(target "${claim}" measured)
     string(JSON targets SET "${targets}" ${index} "${target}")
     list(REMOVE_ITEM unmeasured "${name}")
@@ -125,7 +137,16 @@ function(_warpsafe_run_probe targets_variable note toolchain_key)
 
   # An answer that makes RUN fail is not kept, so the next configure asks again.
   if(NOT unmeasured OR NOT warpsafe_mode STREQUAL "RUN")
-    file(WRITE "${cache}" "${answer}")
+    _warpsafe_cache_write(measured-${key} "${answer}")
+  endif()
+  _warpsafe_json_find(visible "${answer}" visible)
+  if(NOT visible STREQUAL "")
+    message(
+      WARNING
+      " warpsafe: a GPU that this build does not cover is listed first, and HIP loads no code for\n"
+      " the GPUs after it. Run your programs with HIP_VISIBLE_DEVICES=${visible}, or add that GPU to\n"
+      " WARPSAFE_ARCHITECTURES."
+    )
   endif()
   _warpsafe_json_find(devices "${answer}" devices)
   set(${note} "the probe saw ${devices}" PARENT_SCOPE)

@@ -1,10 +1,10 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/find_gpus.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/guessed_architectures.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/parse_architectures.cmake")
 
-# Reads one architecture setting: the CMake variable, else the environment variable.
-function(_warpsafe_read_setting setting entries_result origin_result)
-  set(text "${${setting}}")
+# Reads one architecture setting: `text`, which is its CMake variable, else the environment's.
+function(_warpsafe_read_setting setting text entries_result origin_result)
   set(origin ${setting})
   if(text STREQUAL "" AND NOT setting MATCHES "^CMAKE_")
     # Remembered, so that a build tool re-running CMake from another shell keeps the list.
@@ -55,11 +55,11 @@ function(_warpsafe_expand_native entries_variable origin)
       "name the architectures, as in -DWARPSAFE_ARCHITECTURES=gfx942"
     )
   endif()
-  _warpsafe_find_gpus(gpus)
+  _warpsafe_native_architectures(gpus)
   if(NOT gpus)
     _warpsafe_fail(
       "'native' in ${origin} found no GPU"
-      "a GPU listed by nvidia-smi or rocm_agent_enumerator"
+      "a GPU listed by nvidia-smi, rocm_agent_enumerator or amdgpu-arch"
       "none"
       "name the architectures (gfx942, sm_90), or use sim32;sim64 for the CPU simulator"
     )
@@ -69,21 +69,17 @@ function(_warpsafe_expand_native entries_variable origin)
 endfunction()
 
 function(_warpsafe_default_architectures entries_result origin_result)
-  find_program(
-    _warpsafe_toolchain
-    NAMES nvcc hipconfig
-    PATHS /usr/local/cuda/bin /opt/rocm/bin NO_CACHE
-  )
+  _warpsafe_find_toolchains(toolchains)
   set(gpus "")
-  if(_warpsafe_toolchain AND NOT warpsafe_mode STREQUAL "COMPILE")
-    _warpsafe_find_gpus(gpus)
+  if(toolchains AND NOT warpsafe_mode STREQUAL "COMPILE")
+    _warpsafe_native_architectures(gpus)
   endif()
   if(gpus)
     set(${entries_result} "${gpus}" PARENT_SCOPE)
     set(${origin_result} "the GPUs found (no list is set)" PARENT_SCOPE)
     return()
   endif()
-  if(_warpsafe_toolchain)
+  if(toolchains)
     message(
       WARNING
       " warpsafe: no architecture is set and no GPU was found, so this build is for the CPU\n"
@@ -94,10 +90,12 @@ function(_warpsafe_default_architectures entries_result origin_result)
   set(${origin_result} "the default without a GPU (no list is set)" PARENT_SCOPE)
 endfunction()
 
-# Takes the first setting that holds a list, and reports later ones that hold another.
-function(_warpsafe_select_architectures backend_result names_result codes_result origin_result)
-  set(entries "")
-  # CMake's own come last because it fills them in by itself.
+# Gives the settings in order of rank, each with its source: typed, detected, default, or
+# environment for what a guessed variable would otherwise hide.
+function(_warpsafe_rank_settings result)
+  set(typed "")
+  set(detected "")
+  set(default "")
   foreach(
     setting
     IN
@@ -109,8 +107,34 @@ function(_warpsafe_select_architectures backend_result names_result codes_result
       TORCH_CUDA_ARCH_LIST
       CMAKE_HIP_ARCHITECTURES
       CMAKE_CUDA_ARCHITECTURES
+      CUDAARCHS
   )
-    _warpsafe_read_setting(${setting} candidate candidate_origin)
+    _warpsafe_guess_behind(guess ${setting})
+    if(guess)
+      list(APPEND ${guess} ${setting}/${guess})
+      list(APPEND typed ${setting}/environment)
+    else()
+      list(APPEND typed ${setting}/typed)
+    endif()
+  endforeach()
+  set(${result} ${typed} ${detected} ${default} PARENT_SCOPE)
+endfunction()
+
+# Takes the first setting that holds a list, and reports later ones that hold another.
+function(_warpsafe_select_architectures backend_result names_result codes_result origin_result)
+  set(entries "")
+  _warpsafe_rank_settings(settings)
+  foreach(ranked IN LISTS settings)
+    cmake_path(GET ranked PARENT_PATH setting)
+    cmake_path(GET ranked FILENAME source)
+    set(text "${${setting}}")
+    if(source STREQUAL "environment")
+      set(text "")
+    endif()
+    _warpsafe_read_setting(${setting} "${text}" candidate candidate_origin)
+    if(source MATCHES "^(detected|default)$")
+      string(APPEND candidate_origin " (${source}, not typed)")
+    endif()
     if(candidate STREQUAL "")
       continue()
     endif()
@@ -119,6 +143,14 @@ function(_warpsafe_select_architectures backend_result names_result codes_result
       set(entries "${candidate}")
       set(origin "${candidate_origin}")
       set(chosen "${comparable}")
+      if(source STREQUAL "default")
+        message(
+          WARNING
+          " warpsafe: no architecture is set, so this build is for ${candidate}, the compiler's default,\n"
+          " which may be neither your GPU nor its fastest code. Set ${setting}\n"
+          " or WARPSAFE_ARCHITECTURES (gfx942, sm_90, native)."
+        )
+      endif()
     elseif(NOT comparable STREQUAL chosen)
       message(
         STATUS

@@ -5,6 +5,7 @@
 #   warpsafe_runtime         a target for the runtime's headers and library
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/fail.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/find_toolchains.cmake")
 
 function(_warpsafe_refuse_missing_toolchain expected remedy)
   _warpsafe_fail(
@@ -24,21 +25,15 @@ set(CMAKE_CUDA_ARCHITECTURES OFF)
 set(CMAKE_HIP_ARCHITECTURES OFF)
 
 if(warpsafe_backend STREQUAL "CUDA")
-  if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
-    find_program(
-      CMAKE_CUDA_COMPILER
-      nvcc
-      HINTS
-      ENV CUDA_PATH
-      PATHS /usr/local/cuda
-      PATH_SUFFIXES bin
-    )
-    if(NOT CMAKE_CUDA_COMPILER)
+  if(NOT CMAKE_CUDA_COMPILER AND "$ENV{CUDACXX}" STREQUAL "")
+    _warpsafe_find_nvcc(nvcc)
+    if(NOT nvcc)
       _warpsafe_refuse_missing_toolchain(
-        "nvcc on PATH or in /usr/local/cuda"
+        "nvcc in CUDA_PATH, on PATH or in /usr/local/cuda"
         "install the CUDA toolkit or set CMAKE_CUDA_COMPILER"
       )
     endif()
+    set(CMAKE_CUDA_COMPILER "${nvcc}" CACHE FILEPATH "CUDA compiler" FORCE)
   endif()
   enable_language(CUDA)
   set(warpsafe_compiler_id NVIDIA)
@@ -80,18 +75,11 @@ if(warpsafe_backend STREQUAL "CUDA")
     INTERFACE "${WARPSAFE_${runtime}_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS} rt
   )
 elseif(warpsafe_backend STREQUAL "HIP")
-  if(NOT CMAKE_HIP_COMPILER AND NOT DEFINED ENV{HIPCXX})
-    find_program(
-      _warpsafe_hipconfig
-      hipconfig
-      HINTS
-      ENV ROCM_PATH
-      PATHS /opt/rocm
-      PATH_SUFFIXES bin NO_CACHE
-    )
+  if(NOT CMAKE_HIP_COMPILER AND "$ENV{HIPCXX}" STREQUAL "")
+    _warpsafe_find_rocm_program(_warpsafe_hipconfig hipconfig)
     if(NOT _warpsafe_hipconfig)
       _warpsafe_refuse_missing_toolchain(
-        "hipconfig on PATH, in ROCM_PATH or in /opt/rocm"
+        "hipconfig in ROCM_PATH, in pip's rocm[devel], on PATH or in /opt/rocm"
         "install ROCm or set CMAKE_HIP_COMPILER"
       )
     endif()
@@ -102,7 +90,7 @@ elseif(warpsafe_backend STREQUAL "HIP")
       OUTPUT_STRIP_TRAILING_WHITESPACE
       COMMAND_ERROR_IS_FATAL ANY
     )
-    set(CMAKE_HIP_COMPILER "${clang_dir}/clang++" CACHE FILEPATH "HIP compiler")
+    set(CMAKE_HIP_COMPILER "${clang_dir}/clang++" CACHE FILEPATH "HIP compiler" FORCE)
   endif()
   enable_language(HIP)
   set(warpsafe_compiler_id Clang)

@@ -1,7 +1,18 @@
-# Warnings for warpsafe's own targets, when it is the top project.
+# Warnings in warpsafe's own code are for its developers. A parent's warning flags are for its own.
 include_guard(GLOBAL)
 
-add_compile_options(
-  "$<$<COMPILE_LANGUAGE:CXX,HIP>:-Wall;-Wextra;-Wshadow>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall>"
-)
+if(PROJECT_IS_TOP_LEVEL)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX,HIP>:-Wall;-Wextra;-Wshadow>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall>"
+  )
+else()
+  add_compile_options(-w)
+  set_property(
+    TARGET warpsafe_warp
+    PROPERTY
+      INTERFACE_SYSTEM_INCLUDE_DIRECTORIES
+        "${PROJECT_SOURCE_DIR}/include"
+        "${warpsafe_generated_dir}"
+  )
+endif()

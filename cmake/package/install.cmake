@@ -36,7 +36,7 @@ configure_package_config_file(
 )
 write_basic_package_version_file(
   package/warpsafe-config-version.cmake
-  COMPATIBILITY SameMinorVersion
+  COMPATIBILITY SameMajorVersion
 )
 install(DIRECTORY "${PROJECT_BINARY_DIR}/package/" DESTINATION "${warpsafe_package_dir}")
 

@@ -16,6 +16,8 @@ function(_warpsafe_architectures_lacking result built)
       OUTPUT_VARIABLE calls
     )
     list(JOIN calls " || " any)
+    list(JOIN built "\", \"" quoted)
+    string(APPEND any " || warp::detail::covers_every_mode({\"${quoted}\"}, \"${name}\")")
     set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
     try_compile(
       covered

@@ -1,7 +1,8 @@
 # Each function test_<name> in a scenario file is one test. harness.cmake runs it. The files in
 # every/ apply to all back ends, and those in cuda/, hip/ and sim/ to one.
 string(TOLOWER ${warpsafe_backend} folder)
-file(GLOB scenario_files CONFIGURE_DEPENDS every/*.cmake ${folder}/*.cmake)
+set(here "${warpsafe_root_glob}/tests/cmake")
+file(GLOB scenario_files CONFIGURE_DEPENDS "${here}/every/*.cmake" "${here}/${folder}/*.cmake")
 
 set(gpu_objects "")
 if(WARPSAFE_BUILD_KERNELS)
@@ -12,21 +13,21 @@ file(
   GENERATE OUTPUT "settings-$<CONFIG>.cmake"
   CONTENT
     "
-set(source_dir [[${PROJECT_SOURCE_DIR}]])
-set(outer_build_dir [[${CMAKE_BINARY_DIR}]])
+set(source_dir [==[${PROJECT_SOURCE_DIR}]==])
+set(outer_build_dir [==[${CMAKE_BINARY_DIR}]==])
 set(backend ${warpsafe_backend})
-set(architectures [[${warpsafe_names}]])
+set(architectures [==[${warpsafe_names}]==])
 set(language ${warpsafe_language})
-set(generator [[${CMAKE_GENERATOR}]])
-set(cxx_compiler [[${CMAKE_CXX_COMPILER}]])
-set(device_compiler [[${CMAKE_${warpsafe_language}_COMPILER}]])
+set(generator [==[${CMAKE_GENERATOR}]==])
+set(cxx_compiler [==[${CMAKE_CXX_COMPILER}]==])
+set(device_compiler [==[${CMAKE_${warpsafe_language}_COMPILER}]==])
 set(device_compiler_version ${CMAKE_${warpsafe_language}_COMPILER_VERSION})
-set(cxx_flags [[${CMAKE_CXX_FLAGS}]])
+set(cxx_flags [==[${CMAKE_CXX_FLAGS}]==])
 set(configuration $<CONFIG>)
 set(outer_has_kernels ${WARPSAFE_BUILD_KERNELS})
 set(outer_installs ${WARPSAFE_INSTALL})
-set(launcher [[${warpsafe_launcher}]])
-set(gpu_objects [[${gpu_objects}]])
+set(launcher [==[${warpsafe_launcher}]==])
+set(gpu_objects [==[${gpu_objects}]==])
 "
 )
 

@@ -1,6 +1,11 @@
 # One executable file, which is a zip that Python runs. Making it needs no Python.
 set(program "${PROJECT_BINARY_DIR}/bin/warpsafe-audit")
-file(GLOB modules RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.py warpsafe_audit/*.py)
+file(
+  GLOB_RECURSE modules
+  RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+  CONFIGURE_DEPENDS
+  "${warpsafe_root_glob}/tools/audit/*.py"
+)
 add_custom_command(
   OUTPUT "${program}"
   COMMAND "${CMAKE_COMMAND}" "-Dprogram=${program}" "-Dmodules=${modules}" -P pack.cmake

@@ -12,7 +12,10 @@ endif()
 
 add_library(${objects} OBJECT EXCLUDE_FROM_ALL ${sources})
 set_source_files_properties(${sources} PROPERTIES LANGUAGE ${language})
-set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON _WARPSAFE_OWNER ${owner})
+set_target_properties(
+  ${objects}
+  PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF _WARPSAFE_OWNER ${owner}
+)
 string(TOLOWER ${language} feature_prefix)
 target_compile_features(${objects} PRIVATE ${feature_prefix}_std_17)
 target_link_libraries(${objects} PRIVATE warpsafe::warp)
@@ -28,4 +31,36 @@ foreach(property IN ITEMS COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIE
     PROPERTY ${property} "$<TARGET_PROPERTY:${owner},${prefix}${property}>"
   )
 endforeach()
-target_compile_options(${objects} PRIVATE ${target_flags} "SHELL:-include warp/guard.h")
+
+# A standard that the owner requires, itself or through what it links: the newest that this
+# compiler has up to that one.
+set(features "$<TARGET_PROPERTY:${owner},${prefix}COMPILE_FEATURES>")
+set(standard 17)
+foreach(wanted IN ITEMS 20 23 26)
+  if(${feature_prefix}_std_${wanted} IN_LIST CMAKE_${language}_COMPILE_FEATURES)
+    set(standard ${wanted})
+  endif()
+  foreach(feature IN ITEMS cxx_std_${wanted} ${feature_prefix}_std_${wanted})
+    set_property(
+      TARGET ${objects}
+      APPEND
+      PROPERTY
+        COMPILE_FEATURES "$<$<IN_LIST:${feature},${features}>:${feature_prefix}_std_${standard}>"
+    )
+  endforeach()
+endforeach()
+
+# Only a linked target can mark a folder as a system folder without adding it.
+add_library(${objects}_system INTERFACE)
+set_property(
+  TARGET ${objects}_system
+  PROPERTY
+    INTERFACE_SYSTEM_INCLUDE_DIRECTORIES
+      "$<TARGET_PROPERTY:${owner},${prefix}SYSTEM_INCLUDE_DIRECTORIES>"
+)
+target_link_libraries(${objects} PRIVATE ${objects}_system)
+
+target_compile_options(
+  ${objects}
+  PRIVATE ${target_flags} "SHELL:-include warp/detail/assert_pass.h"
+)

@@ -1,11 +1,17 @@
 // The assertions behind warpsafe_check_width.
 #pragma once
 
-#include <warp/config.h>
-#include <warp/detail/intrinsics.h>
+#include <warp/detail/assert_pass.h>
+
+// Not warpsafe's headers: the project's may have a global named warp.
+#ifdef WARPSAFE_BACKEND_CUDA
+#include <cuda_runtime.h>
+#else
+#include <hip/hip_runtime.h>
+#endif
 
 #if WARPSAFE_DEVICE_PASS
-#define WARPSAFE_DETAIL_CHECKED(pass) warp::detail::is_this_pass(pass)
+#define WARPSAFE_DETAIL_CHECKED(pass) WARPSAFE_DETAIL_IS_THIS_PASS(pass)
 #else
 #define WARPSAFE_DETAIL_CHECKED(pass) true  // The one host pass serves every target.
 #endif

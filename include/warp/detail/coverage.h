@@ -3,6 +3,7 @@
 
 #include <warp/target.h>
 
+#include <initializer_list>
 #include <string_view>
 
 namespace warp::detail {
@@ -25,6 +26,9 @@ constexpr bool in_amd_family(std::string_view family, std::string_view processor
   if (family == "gfx12-generic") {
     return starts_with(processor, "gfx120");
   }
+  if (family == "gfx13-generic") {
+    return starts_with(processor, "gfx131");
+  }
   // The others spell out their members' first digits: gfx10-3-generic has gfx1030 to gfx1036.
   const auto dash = family.find('-');
   return dash != std::string_view::npos && processor.size() == dash + 2 &&
@@ -43,6 +47,29 @@ constexpr bool covers_target_id(std::string_view target, std::string_view device
     target.remove_prefix(feature.size());
   }
   return wanted == processor || in_amd_family(wanted, processor);
+}
+
+/// Whether a device of the `wanted` kind finds code among `built`, whatever modes `wanted` leaves
+/// open: gfx90a needs code for gfx90a, or for both gfx90a:xnack+ and gfx90a:xnack-.
+constexpr bool covers_every_mode(std::initializer_list<std::string_view> built,
+                                 std::string_view wanted) {
+  for (const std::string_view ecc : {":sramecc+", ":sramecc-"}) {
+    for (const std::string_view xnack : {":xnack+", ":xnack-"}) {
+      const auto excludes = [](std::string_view name, std::string_view mode) {
+        return name.find(mode.substr(0, mode.size() - 1)) != std::string_view::npos &&
+               name.find(mode) == std::string_view::npos;
+      };
+      bool served = excludes(wanted, ecc) || excludes(wanted, xnack);
+      for (const std::string_view name : built) {
+        served = served || (!excludes(name, ecc) && !excludes(name, xnack) &&
+                            covers_target_id(name.substr(0, name.find(':')), wanted));
+      }
+      if (!served) {
+        return false;
+      }
+    }
+  }
+  return true;
 }
 
 /// 90 for sm_90 and sm_90a; 0 for a name that is not NVIDIA's.

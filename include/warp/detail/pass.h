@@ -29,3 +29,16 @@
 #endif
 #define WARPSAFE_DETAIL_PASS_NAME "__CUDA_ARCH__ " WARPSAFE_DETAIL_PASS
 #endif
+
+namespace warpsafe_detail {
+
+#if defined(__CUDACC__) && defined(__NVCC__)
+__host__ __device__
+#endif
+constexpr bool same_text(const char* a, const char* b) {
+  for (; *a != '\0' && *a == *b; ++a, ++b) {
+  }
+  return *a == *b;
+}
+
+}  // namespace warpsafe_detail

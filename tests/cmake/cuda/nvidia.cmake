@@ -56,3 +56,25 @@ function(test_kernels_move_16_bytes_at_a_time_and_stay_in_registers)
     expect_no_output("\\.local")
   endforeach()
 endfunction()
+
+function(test_a_parent_that_names_no_architecture)
+  set(detect_compilers TRUE)
+  write_file(
+    CMakeLists.txt
+    "cmake_minimum_required(VERSION 3.25)
+    project(parent LANGUAGES CXX CUDA)
+    add_subdirectory([[${source_dir}]] warpsafe)"
+  )
+  configure("")
+  expect_success("CMake Warning" "this build is for [0-9]+, the compiler's default")
+  configure("" -DCMAKE_CUDA_ARCHITECTURES=75)
+  expect_targets(sm_75)
+  expect_no_output("Warning")
+endfunction()
+
+function(test_cudaarchs)
+  set(ENV{CUDAARCHS} "80;90a")
+  configure("")
+  expect_targets("sm_80 sm_90a")
+  expect_output("from CUDAARCHS in the environment")
+endfunction()

@@ -119,3 +119,62 @@ function(test_each_header_stands_alone)
   build(program)
   expect_success()
 endfunction()
+
+function(test_device_sources_inherit_the_standard_and_system_folders)
+  foreach(name IN ITEMS listed imported)
+    write_file(${name}/${name}.h "static inline int ${name}(int unused) { return 0; }")
+  endforeach()
+  write_library(
+    "#include <imported.h>\n#include <listed.h>\nstatic_assert(__cplusplus > 201703);"
+    [[
+    add_library(inner INTERFACE)
+    target_compile_features(inner INTERFACE cxx_std_20)
+    target_include_directories(inner SYSTEM INTERFACE listed)
+    add_library(found::package INTERFACE IMPORTED)
+    target_include_directories(found::package INTERFACE imported)
+    add_library(outer INTERFACE)
+    target_link_libraries(outer INTERFACE inner found::package)
+    target_link_libraries(library PRIVATE outer)
+    ]]
+  )
+  configure(${narrow} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+  expect_success()
+  file(STRINGS "${build_dir}/compile_commands.json" output REGEX "command.*kernel.hip")
+  expect_output("-isystem[ =\\\"]+/[^\"]*/listed" "-isystem[ =\\\"]+/[^\"]*/imported")
+  if(NOT backend STREQUAL "CUDA" OR CMAKE_VERSION VERSION_GREATER_EQUAL 3.25.2) # Its first with C++20.
+    build(library)
+    expect_success()
+  endif()
+endfunction()
+
+# Each of these once failed the build: brackets in the path, a unity build, and strict warnings.
+function(test_an_unusual_parent)
+  set(copy "${project_dir}/third [party]")
+  foreach(
+    part
+    IN
+    ITEMS CMakeLists.txt cmake include probes sim
+  )
+    file(COPY "${source_dir}/${part}" DESTINATION "${copy}")
+  endforeach()
+  foreach(name IN ITEMS first second)
+    write_file(
+      ${name}.hip
+      "#include <warp/block.h>\n#include <warp/launch.h>\n[[maybe_unused]] static int same;"
+    )
+  endforeach()
+  write_file(main.cpp "#include <warp/buffer.h>\n#include <warp/device.h>\nint main() {}")
+  write_file(
+    CMakeLists.txt
+    "cmake_minimum_required(VERSION 3.25)
+    project(parent LANGUAGES CXX)
+    add_compile_options(\"$<$<COMPILE_LANGUAGE:CXX,HIP>:-Wconversion;-Wsign-conversion;-Werror>\")
+    add_subdirectory(\"third [party]\" warpsafe)
+    add_executable(program main.cpp)
+    warpsafe_add_sources(program first.hip second.hip)"
+  )
+  configure(${narrow} -DCMAKE_UNITY_BUILD=ON)
+  expect_success()
+  build(program)
+  expect_success()
+endfunction()

@@ -117,3 +117,24 @@ function(test_the_half_the_rows_example)
   build(half_the_rows_checked)
   expect_failure("warpsafe: WIDTH_[A-Z0-9_]+ is (32|64) in the (host|device) pass, but")
 endfunction()
+
+function(test_a_width_from_a_device_function)
+  write_file(
+    width.h
+    "__device__ constexpr int device_lanes() { return LANES; }
+    constexpr int plain_lanes() { return 0; }"
+  )
+  write_project(
+    [[
+    add_library(headers INTERFACE)
+    target_compile_definitions(headers INTERFACE LANES=${lanes})
+    warpsafe_check_width(headers HEADER width.h EXPRESSION "device_lanes() + plain_lanes()" DEVICE_ONLY)
+    ]]
+  )
+  configure(${narrow} -Dlanes=32)
+  build(headers)
+  expect_success()
+  configure(${narrow} -Dlanes=64)
+  build(headers)
+  expect_failure("plain_lanes.. is 64 in the (host|device) pass, but ${narrow} has 32 lanes")
+endfunction()

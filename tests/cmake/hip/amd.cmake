@@ -122,3 +122,120 @@ function(test_width_from_the_vendor)
   check_width(vendor_means_64.h "gfx942;gfx1250" DEVICE_ONLY)
   expect_failure("MY_WIDTH is 64 in the device pass, but gfx1250 has 32 lanes")
 endfunction()
+
+function(write_hip_parent body)
+  write_file(own.hip "")
+  write_file(
+    CMakeLists.txt
+    "cmake_minimum_required(VERSION 3.25)
+    project(parent LANGUAGES CXX HIP)
+    add_subdirectory([[${source_dir}]] warpsafe)
+    ${body}"
+  )
+endfunction()
+
+function(test_a_parent_that_names_no_architecture)
+  set(detect_compilers TRUE)
+  write_hip_parent("")
+  configure("")
+  if(output MATCHES "detected, not typed")
+    message("SKIPPED: this machine has a card")
+    return()
+  endif()
+  expect_success("CMake Warning" "this build is for gfx[0-9a-f]+, the compiler's default")
+endfunction()
+
+function(test_a_check_covers_every_architecture_of_its_target)
+  set(ENV{PYTORCH_ROCM_ARCH} gfx1100)
+  set(check "warpsafe_check_width(own HEADER [[${widths_dir}/family_macro.h]] EXPRESSION MY_WIDTH)")
+  set(refusal "warpsafe_check_width.own. would not see gfx942\n")
+  write_hip_parent("add_library(own STATIC own.hip)\n${check}")
+  configure("" "-DCMAKE_HIP_ARCHITECTURES=gfx942;gfx1100")
+  expect_failure("${refusal}" "set WARPSAFE_ARCHITECTURES to .gfx1100.gfx942.")
+  write_hip_parent("add_library(own INTERFACE)\n${check}")
+  configure("")
+  expect_failure("${refusal}")
+
+  write_hip_parent("add_library(own STATIC own.hip)\n${check}")
+  configure("" -DCMAKE_HIP_ARCHITECTURES=gfx1100)
+  expect_success()
+  foreach(
+    late
+    IN
+    ITEMS
+      "set_property(TARGET own PROPERTY HIP_ARCHITECTURES gfx942:xnack-)"
+      "set_property(SOURCE own.hip PROPERTY COMPILE_OPTIONS --offload-arch=gfx1100,gfx942)"
+      "add_library(hip::device INTERFACE IMPORTED)
+      target_compile_options(hip::device INTERFACE $<$<COMPILE_LANGUAGE:CXX>:--offload-arch=gfx942>)
+      target_link_libraries(own hip::device)"
+  )
+    write_hip_parent("add_library(own STATIC own.hip)\n${check}\n${late}")
+    configure("")
+    expect_failure("${refusal}")
+  endforeach()
+endfunction()
+
+# The compiler starts a second configure of the same folder between its work and the probe's reading.
+function(test_two_configures_at_once)
+  configure(gfx90a)
+  set(other "${project_dir}/other")
+  file(
+    COPY "${build_dir}/"
+    DESTINATION "${other}"
+    PATTERN warpsafe
+    EXCLUDE
+    PATTERN CMakeCache.txt
+    EXCLUDE
+  )
+  write_file("other/CMakeCache.txt" "CMAKE_PLATFORM_INFO_INITIALIZED:INTERNAL=1")
+  file(CREATE_LINK "${build_dir}/warpsafe" "${other}/warpsafe" SYMBOLIC)
+  write_script(
+    compiler
+    "'${device_compiler}' \"$@\" || exit
+    case \"$*\" in *gfx1100*compile_probe*)
+      '${CMAKE_COMMAND}' -S '${project_dir}' -B '${other}' -G '${generator}' -DWARPSAFE_ARCHITECTURES=gfx942 \\
+        -DWARPSAFE_PROBE=COMPILE -DWARPSAFE_BUILD_KERNELS=OFF >'${other}.log' 2>&1;;
+    esac"
+  )
+  set(description "${build_dir}/CMakeFiles/${CMAKE_VERSION}/CMakeHIPCompiler.cmake")
+  file(APPEND "${description}" "\nset(CMAKE_HIP_COMPILER [[${project_dir}/compiler]])\n")
+  set(device_compiler "${project_dir}/compiler")
+  file(WRITE "${build_dir}/CMakeCache.txt" "CMAKE_PLATFORM_INFO_INITIALIZED:INTERNAL=1\n")
+  configure(gfx1100)
+  expect_success()
+  expect_fact(32 0 lanes)
+  set(build_dir "${other}")
+  expect_fact(64 0 lanes)
+endfunction()
+
+# A stand-in runtime lists an integrated GPU first, and stops the probe once it picks a device.
+function(test_the_probe_hides_an_uncovered_gpu_that_comes_first)
+  write_file(
+    runtime.cpp
+    [[
+    #include <hip/hip_runtime_api.h>
+    #include <cstdio>
+    #include <cstdlib>
+    #include <cstring>
+    static const char* const visible = std::getenv("HIP_VISIBLE_DEVICES");
+    hipError_t hipGetDeviceCount(int* count) { return *count = visible ? 1 : 2, hipSuccess; }
+    hipError_t hipGetDeviceProperties(hipDeviceProp_t* found, int ordinal) {
+      return std::strcpy(found->gcnArchName, visible || ordinal ? "gfx1100" : "gfx1036"), hipSuccess;
+    }
+    hipError_t hipSetDevice(int ordinal) { std::exit(std::printf("device %d of '%s'\n", ordinal, visible)); }
+    ]]
+  )
+  write_project(
+    [[
+    add_library(runtime MODULE runtime.cpp)
+    target_link_libraries(runtime warpsafe::warp)
+    ]]
+  )
+  configure(gfx1100)
+  build(runtime)
+  expect_success()
+  unset(ENV{HIP_VISIBLE_DEVICES})
+  write_script(launcher "LD_LIBRARY_PATH='${build_dir}' LD_PRELOAD=libruntime.so exec \"$@\"")
+  configure(gfx1100 -DWARPSAFE_PROBE=AUTO "-DWARPSAFE_PROBE_LAUNCHER=${project_dir}/launcher")
+  expect_failure("device 0 of '1'")
+endfunction()

@@ -1,0 +1,30 @@
+include_guard(GLOBAL)
+
+# Gives the launcher as a list of words, and as text for people.
+function(_warpsafe_read_launcher words_result text_result)
+  set(words "${WARPSAFE_PROBE_LAUNCHER}")
+  if(words STREQUAL "")
+    set(words "${CMAKE_CROSSCOMPILING_EMULATOR}")
+  endif()
+  # "srun -p gpu" is meant as a command line; a CMake list or one existing path is taken as it is.
+  string(REGEX REPLACE "\\\\.|'[^']*'|\"([^\"\\\\]|\\\\.)*\"" "" unquoted "${words}")
+  if(NOT unquoted MATCHES ";" AND NOT EXISTS "${words}")
+    separate_arguments(words UNIX_COMMAND "${words}")
+  endif()
+  list(JOIN words " " text)
+
+  # A semicolon inside a word does not survive CMake's lists, so a script holds such a command.
+  if(words MATCHES "\\\\;")
+    set(script "#!/bin/sh\nexec")
+    foreach(word IN LISTS words)
+      string(REPLACE "'" "'\\''" word "${word}")
+      string(APPEND script " '${word}'")
+    endforeach()
+    string(SHA1 key "${script}")
+    set(path "${warpsafe_private_dir}/launcher-${key}")
+    file(CONFIGURE OUTPUT "${path}" CONTENT "@script@ \"$@\"\n" @ONLY)
+    set(words /bin/sh "${path}")
+  endif()
+  set(${words_result} "${words}" PARENT_SCOPE)
+  set(${text_result} "${text}" PARENT_SCOPE)
+endfunction()

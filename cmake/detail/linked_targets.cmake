@@ -1,0 +1,23 @@
+include_guard(GLOBAL)
+
+# Gives the targets whose usage requirements may reach `target`, as far as this directory sees them.
+# One that a generator expression names counts, whatever its condition.
+function(_warpsafe_linked_targets result target)
+  set(found "")
+  get_property(pending TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
+  get_property(private TARGET ${target} PROPERTY LINK_LIBRARIES)
+  list(APPEND pending ${private})
+  while(NOT "${pending}" STREQUAL "")
+    list(POP_FRONT pending item)
+    string(REGEX REPLACE "\\$<LINK_ONLY:[^>]*>" "" item "${item}")
+    string(REGEX MATCHALL "[A-Za-z0-9_.+-]+(::[A-Za-z0-9_.+-]+)*" names "${item}")
+    foreach(name IN LISTS names)
+      if(TARGET ${name} AND NOT name IN_LIST found)
+        list(APPEND found ${name})
+        get_property(more TARGET ${name} PROPERTY INTERFACE_LINK_LIBRARIES)
+        list(APPEND pending ${more})
+      endif()
+    endforeach()
+  endwhile()
+  set(${result} "${found}" PARENT_SCOPE)
+endfunction()
