@@ -34,7 +34,7 @@ __device__ void fill_slot(block_storage<T, Threads, Lanes>& storage, int slot, c
 template <class T, int Threads, int Lanes>
 __device__ void publish(wave<Lanes> self, block_storage<T, Threads, Lanes>& storage,
                         const T& value) {
-  if (blockDim.x != Threads) {
+  if (threads_in_block() != Threads) {
     trap();
   }
   if (self.lane() == 0) {
@@ -90,7 +90,7 @@ template <class T, int Threads, int Lanes, class Op>
         detail::fill_slot(storage, waves, value);
       }
     }
-  } else if (threadIdx.x == 0) {
+  } else if (detail::thread_in_block() == 0) {
     detail::fill_slot(storage, waves, detail::reduce_slots<0, Lanes>(storage, value, op));
   }
   __syncthreads();

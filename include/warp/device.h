@@ -12,8 +12,6 @@
 namespace warp {
 namespace detail {
 
-constexpr int max_devices = 128;
-
 inline namespace WARPSAFE_DETAIL_TABLE {
 
 inline status check_covered(const device& found) {
@@ -39,6 +37,26 @@ inline status check_covered(const device& found) {
                          "WARPSAFE_ARCHITECTURES and rebuild; this build has%s",
                          found.ordinal, found.name, found.architecture, found.lanes,
                          processor_length, found.architecture, built);
+}
+
+/// A processor's own GPU is often listed before the card that the build is for. Then the remedy is
+/// to choose that card, not to build again.
+inline status check_choice(const device& current) {
+  const status covered = check_covered(current);
+  int count = 0;
+  if (covered.ok() || !device_count(count).ok()) {
+    return covered;
+  }
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    device other{};
+    if (ordinal != current.ordinal && describe_device(ordinal, other).ok() &&
+        check_covered(other).ok()) {
+      return status::failure(covered.code(),
+                             "%s. Device %d (%s) is covered; to use it, call warp::set_device(%d)",
+                             covered.message(), ordinal, other.architecture, ordinal);
+    }
+  }
+  return covered;
 }
 
 /// Apart from its caller, where static analysis would take the variadic failure() for a success.
@@ -70,7 +88,7 @@ inline status cached_current_device(const device*& result) {
     const std::scoped_lock lock(filling);
     if (!cached.ready.load(std::memory_order_relaxed)) {
       WARPSAFE_TRY(describe_device(ordinal, cached.value));
-      WARPSAFE_TRY(check_covered(cached.value));
+      WARPSAFE_TRY(check_choice(cached.value));
       cached.ready.store(true, std::memory_order_release);
     }
   }

@@ -8,6 +8,15 @@
 #include <type_traits>
 
 namespace warp {
+namespace detail {
+
+// warp::launch tells the compiler the block's shape, so unused dimensions cost nothing.
+__device__ inline unsigned thread_in_block() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+__device__ inline unsigned threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
+
+}  // namespace detail
 
 /// Where a kept item goes, when the kept items are packed in order.
 struct compaction {
@@ -43,18 +52,18 @@ class group {
 
   [[nodiscard]] __device__ int index_in_wave() const { return index_in_block() % (Lanes / Size); }
   [[nodiscard]] __device__ int index_in_block() const {
-    return static_cast<int>(threadIdx.x / Size);
+    return static_cast<int>(detail::thread_in_block() / Size);
   }
   [[nodiscard]] __device__ int count_in_block() const {
-    return static_cast<int>(blockDim.x / Size);
+    return static_cast<int>(detail::threads_in_block() / Size);
   }
 
   /// These two count along the grid's x dimension.
   [[nodiscard]] __device__ std::int64_t index_in_grid() const {
-    return std::int64_t{blockIdx.x} * (blockDim.x / Size) + index_in_block();
+    return std::int64_t{blockIdx.x} * (detail::threads_in_block() / Size) + index_in_block();
   }
   [[nodiscard]] __device__ std::int64_t count_in_grid() const {
-    return std::int64_t{gridDim.x} * (blockDim.x / Size);
+    return std::int64_t{gridDim.x} * (detail::threads_in_block() / Size);
   }
 
   [[nodiscard]] __device__ lane_mask<Size> ballot(bool predicate) const {

@@ -1,3 +1,4 @@
+#include <warp/block.h>
 #include <warp/launch.h>
 
 #include <future>
@@ -55,6 +56,72 @@ struct reverse_block {
   }
 };
 
+/// Reverses words through dynamic shared memory, and one more through a fixed part beside it.
+struct reverse_dynamically {
+  int* values;
+  int count;
+
+  static constexpr int block_threads(int lanes) { return 2 * lanes; }
+
+  template <int Lanes>
+  struct shared {
+    int first[4];
+  };
+
+  template <int Lanes>
+  __device__ void operator()(wave<Lanes> /*self*/, shared<Lanes>& block) const {
+    await_previous_kernel();
+    int* const slots = dynamic_shared<int>();
+    const auto own = static_cast<int>(threadIdx.x);
+    for (int i = own; i < count; i += 2 * Lanes) {
+      (i == 0 ? block.first[0] : slots[i - 1]) = values[i];
+    }
+    __syncthreads();
+    for (int i = own; i < count; i += 2 * Lanes) {
+      values[count - 1 - i] = i == 0 ? block.first[0] : slots[i - 1];
+    }
+  }
+};
+
+/// Each wave of a 2 x 3 x 2 block of waves writes its number, and the sum of them all.
+struct number_waves {
+  int* numbers;
+
+  static constexpr int wave_count = 12;
+  static constexpr extent block_shape(int lanes) { return {2 * lanes, 3, 2}; }
+
+  template <int Lanes>
+  struct shared {
+    block_storage<int, wave_count * Lanes, Lanes> storage;
+  };
+
+  template <int Lanes>
+  __device__ void operator()(wave<Lanes> self, shared<Lanes>& block) const {
+    const int sum = block_sum(self, block.storage, self.lane() == 0 ? self.index_in_block() : 0);
+    const auto place = (threadIdx.z * 3 + threadIdx.y) * 2 + threadIdx.x / Lanes;
+    if (self.lane() == Lanes - 1) {
+      numbers[(blockIdx.z * gridDim.x + blockIdx.x) * wave_count + place] =
+          1000 * sum + static_cast<int>(self.index_in_grid());
+    }
+  }
+};
+
+/// Its call operator is not const, and changes the thread's own copy.
+struct count_privately {
+  int* result;
+  int counter;
+
+  static constexpr int block_threads(int lanes) { return lanes; }
+
+  template <int Lanes>
+  __device__ void operator()(wave<Lanes> self) {
+    counter += self.lane();
+    if (self.lane() == 1) {
+      *result = counter;
+    }
+  }
+};
+
 WARPSAFE_SUITE(Launch, device_test);
 
 TEST_P(Launch, DeviceMeasuresAsTheHeaderSays) {
@@ -101,6 +168,79 @@ TEST_P(Launch, RefusesWorkBeyondTheLimits) {
   EXPECT_TRUE(refuses(launch(body, waves(-1), nullptr), "amount is -1"));
   EXPECT_EQ(shape.read(), untouched());
 }
+
+TEST_P(Launch, GivesAllOfTheDevicesSharedMemory) {
+  launch_options options;
+  options.dynamic_shared_bytes = static_cast<int>(device_.shared_memory_with_opt_in) - 16;
+  options.dependent = true;
+  std::vector<int> values(options.dynamic_shared_bytes / sizeof(int) + 1);
+  std::iota(values.begin(), values.end(), 0);
+  device_array<int> array(values);
+  const reverse_dynamically body{array.data(), static_cast<int>(values.size())};
+  must(launch(body, blocks(1), nullptr, options));
+  EXPECT_EQ(array.read(), std::vector<int>(values.rbegin(), values.rend()));
+
+  int resident = 0;
+  must(resident_blocks<reverse_dynamically>(options, resident));
+  EXPECT_EQ(resident, device_.compute_units);
+
+  ++options.dynamic_shared_bytes;
+  EXPECT_TRUE(fails_with(launch(body, blocks(1), nullptr, options), status_code::limit_exceeded,
+                         std::to_string(device_.shared_memory_with_opt_in + 1) + " shared bytes"));
+  options.dynamic_shared_bytes = -1;
+  EXPECT_TRUE(refuses(launch(body, blocks(1), nullptr, options), "dynamic_shared_bytes is -1"));
+}
+
+TEST_P(Launch, CountsWavesThroughABlockOfThreeDimensions) {
+  constexpr int in_layer = 2 * number_waves::wave_count;
+  device_array<int> numbers(std::vector<int>(2 * in_layer));
+  must(launch(number_waves{numbers.data()}, waves(in_layer - 1, 1, 2), nullptr));
+  std::vector<int> expected(2 * in_layer);
+  for (int i = 0; i < 2 * in_layer; ++i) {
+    expected[i] = 66000 + i % in_layer;
+  }
+  EXPECT_EQ(numbers.read(), expected);
+  EXPECT_TRUE(fails_with(launch(number_waves{}, blocks(1, 1, device_.max_grid_z + 1), nullptr),
+                         status_code::limit_exceeded, "blocks in z"));
+}
+
+TEST_P(Launch, HoldsClustersToTheDevice) {
+  device_array<int> shape(untouched());
+  const report_shape body{shape.data()};
+  launch_options options;
+  options.cluster_blocks = device_.max_cluster_blocks + 1;
+  EXPECT_TRUE(fails_with(launch(body, blocks(options.cluster_blocks), nullptr, options),
+                         status_code::limit_exceeded, "blocks a cluster"));
+  options.cluster_blocks = 0;
+  EXPECT_TRUE(refuses(launch(body, blocks(1), nullptr, options), "cluster_blocks is 0"));
+  EXPECT_TRUE(refuses(detail::check_whole_clusters(5, 2), "expected a multiple of 2"));
+  EXPECT_EQ(shape.read(), untouched());
+  options.cluster_blocks = device_.max_cluster_blocks;
+  must(launch(body, blocks(2 * options.cluster_blocks), nullptr, options));
+  EXPECT_EQ(shape.read()[2], 2 * options.cluster_blocks);
+}
+
+TEST_P(Launch, ABodyMayChangeItsOwnCopy) {
+  device_array<int> result({0});
+  must(launch(count_privately{result.data(), 7}, waves(1), nullptr));
+  EXPECT_EQ(result.read()[0], 8);
+}
+
+TEST_P(Launch, TakesTheNamedDefaultStreams) {
+  EXPECT_EQ(shape_of(waves(4), WARPSAFE_GPU(StreamPerThread))[0], GetParam().lanes);
+#if defined(hipStreamLegacy) || defined(cudaStreamLegacy)
+  device_array<int> shape(untouched());
+  must(launch(report_shape{shape.data()}, waves(4), WARPSAFE_GPU(StreamLegacy)));
+  EXPECT_EQ(shape.read()[0], GetParam().lanes);
+#endif
+}
+
+#ifdef WARPSAFE_BACKEND_CUDA
+TEST(Streams, AnOlderDriverIsNotAskedForAStreamsDevice) {
+  EXPECT_FALSE(detail::can_ask_for_stream_device(12090, 12040));
+  EXPECT_TRUE(detail::can_ask_for_stream_device(12090, 12080));
+}
+#endif
 
 // ctest gives each test a process of its own, so this is the first launch and the first query.
 TEST_P(Launch, FirstLaunchCanBeCaptured) {
@@ -163,6 +303,13 @@ TEST(Devices, NamesAnUncoveredDeviceAndWhatToAdd) {
   EXPECT_TRUE(fails_with(detail::check_covered(stranger), status_code::unsupported_device,
                          "device 3 (Some GPU, gfx803:xnack-, 64 lanes) is not covered; add gfx803 "
                          "to WARPSAFE_ARCHITECTURES"));
+}
+
+TEST_P(Launch, PointsFromAnUncoveredDeviceToACoveredOne) {
+  const device integrated{100, "A processor's GPU", "gfx803", 64, 1, 1024, 65536, 1, 1};
+  const std::string first = std::to_string(covered_devices().front().ordinal);
+  EXPECT_TRUE(fails_with(detail::check_choice(integrated), status_code::unsupported_device,
+                         "to use it, call warp::set_device(" + first + ")"));
 }
 
 TEST_P(Launch, RefusesACoveredDeviceOfAnotherWidth) {

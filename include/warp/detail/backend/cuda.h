@@ -6,6 +6,16 @@
 #include <cstdint>
 #include <limits>
 
+/// The first architecture, as in sm_90, with clusters and dependent launch.
+#define WARPSAFE_DETAIL_FIRST_WITH_CLUSTERS 90
+
+/// Lets a kernel take its argument's address without copying the argument.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define WARPSAFE_DETAIL_IN_PLACE
+#else
+#define WARPSAFE_DETAIL_IN_PLACE __grid_constant__
+#endif
+
 namespace warp::detail {
 
 constexpr unsigned every_lane = 0xffffffffU;
@@ -49,6 +59,12 @@ __device__ std::uint32_t shuffle_down(std::uint32_t word, int distance, int lane
 __device__ inline void* dynamic_shared_memory() {
   extern __shared__ packet warpsafe_shared[];
   return warpsafe_shared;
+}
+
+__device__ inline void await_previous_kernel() {
+#if __CUDA_ARCH__ >= 10 * WARPSAFE_DETAIL_FIRST_WITH_CLUSTERS
+  asm volatile("griddepcontrol.launch_dependents;\n\tgriddepcontrol.wait;" ::: "memory");
+#endif
 }
 
 __device__ inline void trap() { __trap(); }

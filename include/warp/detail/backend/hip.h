@@ -2,8 +2,11 @@
 
 #include <hip/hip_runtime.h>
 #include <warp/backend.h>
+#include <warp/detail/packet.h>
 
 #include <cstdint>
+
+#define WARPSAFE_DETAIL_IN_PLACE
 
 namespace warp::detail {
 
@@ -35,6 +38,18 @@ __device__ std::uint32_t shuffle_down(std::uint32_t word, int distance, int lane
   const auto own = static_cast<int>(threadIdx.x % lanes);
   return __shfl(word, own + distance < lanes ? own + distance : own, lanes);
 }
+
+__device__ inline void* dynamic_shared_memory() {
+#ifdef WARPSAFE_BACKEND_SIM
+  return sim::detail::dynamic_shared_memory();
+#else
+  extern __shared__ packet warpsafe_shared[];
+  return warpsafe_shared;
+#endif
+}
+
+/// HIP starts no kernel before the previous one has ended.
+__device__ inline void await_previous_kernel() {}
 
 __device__ inline void trap() { __builtin_trap(); }
 
