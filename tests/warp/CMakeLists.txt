@@ -5,6 +5,6 @@ if(warpsafe_backend STREQUAL "HIP")
   set(through_the_assembler -save-temps=obj)
 endif()
 add_device_tests(
-  waves block_test.hip launch_test.hip wave_test.hip wide_operand_test.hip
+  waves block_test.hip launch_test.hip matrix_core_test.hip wave_test.hip wide_operand_test.hip
   OPTIONS ${through_the_assembler}
 )

@@ -1,0 +1,48 @@
+// Which devices have matrix cores that this build uses. Plain C++ can include this.
+#pragma once
+
+#include <warp/detail/matrix_table.h>
+#include <warp/device.h>
+
+#include <algorithm>
+#include <iterator>
+#include <string_view>
+
+namespace warp {
+namespace detail {
+
+#define WARPSAFE_DETAIL_ROW(name, lanes, depth, layout, names, ...) names,
+inline constexpr std::string_view matrix_targets[] = {
+    WARPSAFE_DETAIL_MATRIX_TABLE(WARPSAFE_DETAIL_ROW)};
+#undef WARPSAFE_DETAIL_ROW
+
+constexpr int matrix_row_count = sizeof matrix_targets / sizeof matrix_targets[0];
+
+/// The row that serves a target, or matrix_row_count.
+constexpr int matrix_row_of(std::string_view target) {
+  for (int row = 0; row < matrix_row_count; ++row) {
+    for (std::string_view names = matrix_targets[row]; !names.empty();) {
+      const std::string_view name = names.substr(0, names.find(' '));
+      if (starts_with(target, name)) {
+        return row;
+      }
+      names.remove_prefix(name.size() < names.size() ? name.size() + 1 : name.size());
+    }
+  }
+  return matrix_row_count;
+}
+
+}  // namespace detail
+
+inline namespace WARPSAFE_DETAIL_TABLE {
+
+/// Whether warp::matrix_core is native in the code that this build has for the device.
+inline bool has_matrix_cores(const device& found) {
+  return std::any_of(std::begin(targets), std::end(targets), [&](const target& row) {
+    return detail::matrix_row_of(row.name) != detail::matrix_row_count &&
+           detail::covers(row.name, row.code, found.architecture);
+  });
+}
+
+}  // namespace WARPSAFE_DETAIL_TABLE
+}  // namespace warp

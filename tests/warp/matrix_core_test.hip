@@ -1,0 +1,87 @@
+#include <boost/preprocessor/cat.hpp>
+#include <boost/preprocessor/seq/elem.hpp>
+#include <boost/preprocessor/seq/for_each.hpp>
+#include <boost/preprocessor/seq/for_each_product.hpp>
+#include <warp/launch.h>
+#include <warp/matrix_core.h>
+
+#include "warp/matrix_case.h"
+
+namespace warp::test {
+namespace {
+
+/// Whether every sum has one holder, and every part of a line the holder that the layout names.
+template <class Instruction>
+constexpr bool is_a_layout() {
+  constexpr int size = detail::matrix_size;
+  int holders[size][size] = {};
+  for (int lane = 0; lane < Instruction::lanes; ++lane) {
+    for (int i = 0; i < size * size / Instruction::lanes; ++i) {
+      ++holders[Instruction::line(lane, i % Instruction::lines)]
+               [Instruction::column(lane, i / Instruction::lines)];
+    }
+  }
+  bool holds = true;
+  for (int i = 0; i < size * size; ++i) {
+    const int line = i / size;
+    const int part = i % Instruction::parts;
+    const int lane = Instruction::holder(line, part);
+    holds = holds && holders[line][i % size] == 1 && Instruction::part(lane) == part &&
+            Instruction::line(lane, line / (size / Instruction::lines)) == line;
+  }
+  return holds;
+}
+
+template <class T, class Instruction>
+struct plain_core {
+  template <int Lanes>
+  using type = std::conditional_t<Lanes == Instruction::lanes,
+                                  detail::matrix_core_of<T, Instruction, false>, void>;
+};
+
+WARPSAFE_SUITE(MatrixCore, device_test);
+
+#define MATRIX_ROW_NAME(name, ...) (name)
+#define MATRIX_INSTRUCTIONS WARPSAFE_DETAIL_MATRIX_TABLE(MATRIX_ROW_NAME)
+#define MATRIX_TYPES (fp16)(bf16)
+
+#define MATRIX_CHECK_LAYOUT(r, data, name) static_assert(is_a_layout<detail::name>());
+BOOST_PP_SEQ_FOR_EACH(MATRIX_CHECK_LAYOUT, , MATRIX_INSTRUCTIONS)
+
+#define MATRIX_TEST_NAMED(test, name, T)                   \
+  TEST_P(MatrixCore, test) {                               \
+    if (device_.lanes != detail::name::lanes) {            \
+      GTEST_SKIP() << "its layout is for the other width"; \
+    }                                                      \
+    matrix_case<T>().check<plain_core<T, detail::name>>(); \
+  }
+#define MATRIX_TEST_OF(name, T) \
+  MATRIX_TEST_NAMED(BOOST_PP_CAT(BOOST_PP_CAT(PlainVersionOf_, name), BOOST_PP_CAT(_, T)), name, T)
+#define MATRIX_TEST(r, pair) MATRIX_TEST_OF(BOOST_PP_SEQ_ELEM(0, pair), BOOST_PP_SEQ_ELEM(1, pair))
+BOOST_PP_SEQ_FOR_EACH_PRODUCT(MATRIX_TEST, (MATRIX_INSTRUCTIONS)(MATRIX_TYPES))
+
+TEST_P(MatrixCore, MultipliesWithTheTargetsOwnInstruction) {
+  EXPECT_EQ(matrix_case<fp16>().check<own_core<fp16>>(), has_matrix_cores(device_));
+  EXPECT_EQ(matrix_case<bf16>().check<own_core<bf16>>(), has_matrix_cores(device_));
+}
+
+template <class Instruction>
+constexpr bool serves(std::string_view target) {
+  const int row = detail::matrix_row_of(target);
+  return row < detail::matrix_row_count && detail::matrix_targets[row] == Instruction::targets;
+}
+
+TEST(MatrixTable, GivesEachTargetItsInstruction) {
+  EXPECT_TRUE(serves<detail::mfma_16x16x16>("gfx90a:xnack+"));
+  EXPECT_TRUE(serves<detail::mfma_16x16x16>("gfx942"));
+  EXPECT_TRUE(serves<detail::mfma_16x16x32>("gfx950"));
+  EXPECT_TRUE(serves<detail::wmma_gfx11>("gfx11-generic"));
+  EXPECT_TRUE(serves<detail::wmma_gfx12>("gfx1201"));
+  EXPECT_TRUE(serves<detail::mma_m16n8k16>("sm_100f"));
+  for (const char* target : {"gfx906", "gfx9-generic", "gfx1030", "gfx1250", "sm_75", "sim64"}) {
+    EXPECT_EQ(detail::matrix_row_of(target), detail::matrix_row_count) << target;
+  }
+}
+
+}  // namespace
+}  // namespace warp::test
