@@ -2,6 +2,45 @@
 
 namespace warp::detail {
 
+footprint::footprint(matrix<const void> view, int element_bytes)
+    : start_(reinterpret_cast<std::uintptr_t>(view.data)),
+      runs_(view.columns == 0 ? 0 : view.rows),
+      length_(view.columns * element_bytes),
+      pitch_(view.stride * element_bytes) {
+  if (runs_ == 1 || (runs_ > 1 && pitch_ <= length_)) {
+    length_ = pitch_ = end() - start_;
+    runs_ = 1;
+  }
+}
+
+bool footprint::overlaps(const footprint& other) const {
+  if (runs_ == 0 || other.runs_ == 0 || end() <= other.start_ || other.end() <= start_) {
+    return false;
+  }
+  const footprint& few = runs_ <= other.runs_ ? *this : other;
+  const footprint& many = runs_ <= other.runs_ ? other : *this;
+  for (std::uint64_t run = 0; run < few.runs_; ++run) {
+    const std::uintptr_t start = few.start_ + run * few.pitch_;
+    const std::uintptr_t first_end = many.start_ + many.length_;
+    // The first of the other's runs that ends after this one starts.
+    const std::uint64_t next = start < first_end ? 0 : (start - first_end) / many.pitch_ + 1;
+    if (next < many.runs_ && many.start_ + next * many.pitch_ < start + few.length_) {
+      return true;
+    }
+  }
+  return false;
+}
+
+status argument_checks::apart(const char* output, const footprint& written, const char* input,
+                              const footprint& read) const {
+  if (!written.overlaps(read)) {
+    return {};
+  }
+  return status::failure(status_code::invalid_argument,
+                         "%s: %s overlaps %s; expected a buffer of its own", function_, output,
+                         input);
+}
+
 status argument_checks::refuse(const char* argument, const char* problem) const {
   return status::failure(status_code::invalid_argument, "%s: %s %s", function_, argument, problem);
 }

@@ -13,6 +13,23 @@ constexpr std::int64_t max_elements = std::int64_t{1} << 48;
 
 constexpr int element_bytes(dtype type) { return type == dtype::fp32 ? 4 : 2; }
 
+/// The bytes of a checked view: equally spaced runs of one length.
+class footprint {
+ public:
+  footprint(matrix<const void> view, int element_bytes);
+
+  /// Exact, so that two views may take different columns of the same rows.
+  [[nodiscard]] bool overlaps(const footprint& other) const;
+
+ private:
+  [[nodiscard]] std::uintptr_t end() const { return start_ + (runs_ - 1) * pitch_ + length_; }
+
+  std::uintptr_t start_;
+  std::uint64_t runs_;
+  std::uint64_t length_;
+  std::uint64_t pitch_;
+};
+
 /// Checks of one function's arguments. Each failure names the function and the argument.
 class argument_checks {
  public:
@@ -27,6 +44,9 @@ class argument_checks {
   status at_most(const char* argument, std::int64_t value, std::int64_t limit,
                  const char* source) const;
   status count(const char* argument, std::int64_t value) const;
+
+  status apart(const char* output, const footprint& written, const char* input,
+               const footprint& read) const;
 
   /// A pointer may be null only where it leads to no element.
   status pointer(const char* argument, const void* data, bool has_elements, int alignment) const;

@@ -7,6 +7,19 @@
 
 namespace warp::detail {
 
+/// base + the word's byte `index` times `factor`, which is under 256. A dot product does it at
+/// once.
+__device__ inline std::uint32_t scale_byte(std::uint32_t word, int index, std::uint32_t factor,
+                                           std::uint32_t base) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 610
+  return __dp4a(word, factor << 8 * index, base);
+#elif defined(__HIP_DEVICE_COMPILE__) && __has_builtin(__builtin_amdgcn_udot4)
+  return __builtin_amdgcn_udot4(word, factor << 8 * index, base, false);
+#else
+  return base + (word >> 8 * index & 0xffU) * factor;
+#endif
+}
+
 #ifdef WARPSAFE_BACKEND_CUDA
 
 __device__ inline std::uint32_t extract_byte(std::uint32_t word, int index) {

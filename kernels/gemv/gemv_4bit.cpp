@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include "gemv/layout.h"
 #include "gemv/problem.h"
@@ -12,19 +13,72 @@ namespace {
 
 using detail::gemv_problem;
 
-bool is_aligned(const gemv_problem& problem, int element_bytes) {
-  const auto addresses = reinterpret_cast<std::uintptr_t>(problem.weights.packed.data) |
-                         reinterpret_cast<std::uintptr_t>(problem.x.data) |
-                         (problem.x.rows > 1 ? problem.x.stride * element_bytes : 0);
-  return addresses % sizeof(detail::packet) == 0 &&
-         problem.weights.inputs % detail::weights_per_chunk == 0;
+constexpr detail::argument_checks check("gemv_4bit");
+
+bool starts_packet(std::uintptr_t address) { return address % sizeof(detail::packet) == 0; }
+
+status check_inputs(dtype type, matrix<const void> x, const weights_4bit& weights) {
+  WARPSAFE_TRY(check.type(type));
+  WARPSAFE_TRY(detail::check_weights(check, weights));
+  WARPSAFE_TRY(check.input("x", x, detail::element_bytes(type)));
+  return check.equal("x.columns", x.columns, weights.inputs, "weights.inputs");
 }
 
-status launch(dtype type, const gemv_problem& problem, stream_t stream, gemv_options options) {
-  if (!options.portable) {
-    if (auto result = detail::launch_vendor_path(type, problem, stream, options.dependent_launch)) {
-      return *result;
-    }
+template <class T>
+detail::footprint footprint_of(span<T> array, int element_bytes = sizeof(T)) {
+  return {{array.data, 1, array.size}, element_bytes};
+}
+
+status check_no_overlap(matrix<const void> x, const weights_4bit& weights, span<const void> bias,
+                        matrix<void> y, int element_bytes) {
+  const detail::footprint written({y.data, y.rows, y.columns, y.stride}, element_bytes);
+  const span<const float> offset(weights.absmax_offset, detail::is_nested(weights) ? 1 : 0);
+  const std::pair<const char*, detail::footprint> inputs[] = {
+      {"x", {x, element_bytes}},
+      {"bias", footprint_of(bias, element_bytes)},
+      {"weights.packed", footprint_of(weights.packed)},
+      {"weights.code", footprint_of(weights.code)},
+      {"weights.absmax", footprint_of(weights.absmax)},
+      {"weights.absmax_8bit", footprint_of(weights.absmax_8bit)},
+      {"weights.absmax_code", footprint_of(weights.absmax_code)},
+      {"weights.absmax_offset", footprint_of(offset)}};
+  for (const auto& [name, read] : inputs) {
+    WARPSAFE_TRY(check.apart("y", written, name, read));
+  }
+  return {};
+}
+
+gemv_problem describe(dtype type, matrix<const void> x, const weights_4bit& weights) {
+  gemv_problem problem{x, {}, nullptr, weights, __builtin_ctz(weights.blocksize), false, false, {}};
+  if (x.columns == 0) {
+    problem.x.stride = 0;  // Its data may be null, which takes no offset.
+  }
+  if (weights.type != quant_type::custom) {
+    const detail::code_table& code = detail::built_in_code(weights.type);
+    std::copy(code.begin(), code.end(), problem.code);
+    problem.weights.code = {};
+  }
+  problem.x_is_aligned =
+      starts_packet(reinterpret_cast<std::uintptr_t>(x.data)) &&
+      (x.rows == 1 || starts_packet(problem.x.stride * detail::element_bytes(type)));
+  problem.is_aligned = problem.x_is_aligned &&
+                       starts_packet(reinterpret_cast<std::uintptr_t>(weights.packed.data)) &&
+                       weights.inputs % detail::weights_per_chunk == 0;
+  return problem;
+}
+
+status launch(gemv_path path, dtype type, const gemv_problem& problem, const device& current,
+              stream_t stream, bool dependent_launch) {
+  switch (path) {
+    case gemv_path::hopper:
+      return detail::launch_hopper(type, problem, current, stream, dependent_launch);
+    case gemv_path::tensor_core:
+      return detail::launch_tensor_core(type, problem, current, stream, dependent_launch);
+    case gemv_path::tiled:
+      return type == dtype::fp16 ? detail::launch_tiled<fp16>(problem, stream)
+                                 : detail::launch_tiled<bf16>(problem, stream);
+    case gemv_path::portable:
+      break;
   }
   if (type == dtype::fp32) {
     return detail::launch_portable<float>(problem, stream);
@@ -38,6 +92,8 @@ status launch_all_rows(dtype type, const gemv_problem& problem, stream_t stream,
                        gemv_options options) {
   const device* current = nullptr;
   WARPSAFE_TRY(detail::cached_current_device(current));
+  auto path = gemv_path::portable;
+  WARPSAFE_TRY(detail::choose_path(type, problem, options, *current, path));
   const std::int64_t rows_per_launch = current->max_grid_y * detail::max_tile_rows;
   for (std::int64_t first = 0; first < problem.x.rows; first += rows_per_launch) {
     const std::int64_t scaled = first * detail::element_bytes(type);
@@ -45,7 +101,7 @@ status launch_all_rows(dtype type, const gemv_problem& problem, stream_t stream,
     part.x.rows = part.y.rows = std::min(rows_per_launch, problem.x.rows - first);
     part.x.data = static_cast<const std::byte*>(problem.x.data) + scaled * problem.x.stride;
     part.y.data = static_cast<std::byte*>(problem.y.data) + scaled * problem.y.stride;
-    WARPSAFE_TRY(launch(type, part, stream, options));
+    WARPSAFE_TRY(launch(path, type, part, *current, stream, options.dependent_launch));
   }
   return {};
 }
@@ -54,13 +110,9 @@ status launch_all_rows(dtype type, const gemv_problem& problem, stream_t stream,
 
 status gemv_4bit(dtype type, matrix<const void> x, const weights_4bit& weights,
                  span<const void> bias, matrix<void> y, stream_t stream, gemv_options options) {
-  constexpr detail::argument_checks check("gemv_4bit");
-  WARPSAFE_TRY(check.type(type));
+  WARPSAFE_TRY(check_inputs(type, x, weights));
   const int element_bytes = detail::element_bytes(type);
-  WARPSAFE_TRY(detail::check_weights(check, weights));
-  WARPSAFE_TRY(check.input("x", x, element_bytes));
   WARPSAFE_TRY(check.output("y", y, element_bytes));
-  WARPSAFE_TRY(check.equal("x.columns", x.columns, weights.inputs, "weights.inputs"));
   WARPSAFE_TRY(check.equal("y.columns", y.columns, weights.outputs, "weights.outputs"));
   WARPSAFE_TRY(check.equal("y.rows", y.rows, x.rows, "x.rows"));
   if (bias.data != nullptr || bias.size != 0) {
@@ -69,21 +121,20 @@ status gemv_4bit(dtype type, matrix<const void> x, const weights_4bit& weights,
   if (y.rows == 0 || y.columns == 0) {
     return {};
   }
-  if (y.data == x.data) {
-    return check.refuse("y", "is at the address of x; expected a buffer of its own");
-  }
+  WARPSAFE_TRY(check_no_overlap(x, weights, bias, y, element_bytes));
 
-  gemv_problem problem{x, y, bias.data, weights, __builtin_ctz(weights.blocksize), false, {}};
-  if (x.columns == 0) {
-    problem.x.stride = 0;  // Its data may be null, which takes no offset.
-  }
-  if (weights.type != quant_type::custom) {
-    const detail::code_table& code = detail::built_in_code(weights.type);
-    std::copy(code.begin(), code.end(), problem.code);
-    problem.weights.code = {};
-  }
-  problem.is_aligned = is_aligned(problem, element_bytes);
+  gemv_problem problem = describe(type, x, weights);
+  problem.y = y;
+  problem.bias = bias.data;
   return launch_all_rows(type, problem, stream, options);
+}
+
+status gemv_4bit_path(dtype type, matrix<const void> x, const weights_4bit& weights,
+                      gemv_options options, gemv_path& result) {
+  WARPSAFE_TRY(check_inputs(type, x, weights));
+  const device* current = nullptr;
+  WARPSAFE_TRY(detail::cached_current_device(current));
+  return detail::choose_path(type, describe(type, x, weights), options, *current, result);
 }
 
 }  // namespace warp

@@ -1,15 +1,17 @@
 #pragma once
 
+#include <warp/detail/describe_device.h>
 #include <warp/gemv_4bit.h>
 
-#include <optional>
+#include <cmath>
 
 namespace warp::detail {
 
 /// A chunk is the weights of one 16-byte packet.
 constexpr int weights_per_chunk = 32;
 
-/// The most rows of x that share a pass over the weights. The grid's y counts such tiles.
+/// The most rows of x that share a pass over the weights in the paths for few rows. No path has
+/// fewer in its tallest tile, and the grid's y counts tiles.
 constexpr int max_tile_rows = 16;
 
 /// A checked call, as the kernels read it.
@@ -18,8 +20,9 @@ struct gemv_problem {
   matrix<void> y;
   const void* bias;
   weights_4bit weights;
-  int block_shift;  ///< log2 of the blocksize.
-  bool is_aligned;  ///< Every row of x and of the weights is made of whole, aligned packets.
+  int block_shift;    ///< log2 of the blocksize.
+  bool is_aligned;    ///< Every row of x and of the weights is made of whole, aligned packets.
+  bool x_is_aligned;  ///< Every row of x starts a packet.
   float code[weights_4bit::code_size];  ///< The built-in code, unless weights.code is set.
 };
 
@@ -27,8 +30,21 @@ struct gemv_problem {
 template <class T>
 status launch_portable(const gemv_problem& problem, stream_t stream);
 
-/// Empty if the back end has no kernel of its own for this call and device.
-std::optional<status> launch_vendor_path(dtype type, const gemv_problem& problem, stream_t stream,
-                                         bool dependent_launch);
+/// The same for fp16 and bf16.
+template <class T>
+status launch_tiled(const gemv_problem& problem, stream_t stream);
+
+// NVIDIA's own paths, for 16-bit types. An estimate is in microseconds on an H100, and infinite for
+// a call that the path cannot serve. A build without a path has a stand-in that serves nothing.
+float estimate_tensor_core(const gemv_problem& problem, const device& current);
+status launch_tensor_core(dtype type, const gemv_problem& problem, const device& current,
+                          stream_t stream, bool dependent_launch);
+bool has_hopper(const device& current);
+status estimate_hopper(const gemv_problem& problem, const device& current, float& microseconds);
+status launch_hopper(dtype type, const gemv_problem& problem, const device& current,
+                     stream_t stream, bool dependent_launch);
+
+status choose_path(dtype type, const gemv_problem& problem, gemv_options options,
+                   const device& current, gemv_path& result);
 
 }  // namespace warp::detail

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -119,7 +120,7 @@ void for_each_element(matrix<T> view, Visit visit) {
 }  // namespace
 
 status quantize_4bit(matrix<const float> weights, const quantize_options& options,
-                     owned_weights_4bit& result) {
+                     owned_weights_4bit& result) try {
   constexpr detail::argument_checks check("quantize_4bit");
   WARPSAFE_TRY(check.input("weights", weights, sizeof(float)));
   weights_4bit format;
@@ -139,6 +140,7 @@ status quantize_4bit(matrix<const float> weights, const quantize_options& option
 
   const std::int64_t count = weights.rows * weights.columns;
   const int block_shift = __builtin_ctz(options.blocksize);
+  arrays->packed.resize(detail::divide_up<std::int64_t>(count, 2));
   arrays->absmax.resize(detail::divide_up<std::int64_t>(count, options.blocksize));
   std::int64_t not_finite = -1;
   for_each_element(weights, [&](float value, std::int64_t index) {
@@ -155,7 +157,6 @@ status quantize_4bit(matrix<const float> weights, const quantize_options& option
   }
 
   const nearest_entry nearest(code_of(format));
-  arrays->packed.resize(detail::divide_up<std::int64_t>(count, 2));
   for_each_element(weights, [&](float value, std::int64_t index) {
     arrays->packed[index / 2] |= nearest(value, arrays->absmax[index >> block_shift])
                                  << nibble_shift(index);
@@ -166,6 +167,12 @@ status quantize_4bit(matrix<const float> weights, const quantize_options& option
   result.view_ = arrays->attached_to(format);
   result.arrays_ = std::move(arrays);
   return {};
+} catch (const std::bad_alloc&) {
+  return status::failure(
+      status_code::limit_exceeded,
+      "quantize_4bit: host memory cannot hold %lld x %lld weights at half a byte "
+      "each; quantise fewer rows at a time",
+      static_cast<long long>(weights.rows), static_cast<long long>(weights.columns));
 }
 
 status dequantize_4bit(const weights_4bit& weights, matrix<float> result) {

@@ -5,6 +5,7 @@ target_sources(
     bitmask_test.cpp
     gemv_test.cpp
     large_test.cpp
+    plan_test.cpp
     quantize_test.cpp
     tensor_core_test.cpp
 )

@@ -1,9 +1,12 @@
 // The pointers here are host memory, so these tests need no device. On the simulator a launch that
 // slipped through would write to it.
+#include "arguments.h"
+
 #include <warp/gemv_4bit.h>
 #include <warp/token_bitmask.h>
 
 #include "support/device_test.h"
+#include "support/random.h"
 
 namespace warp::test {
 namespace {
@@ -108,7 +111,11 @@ TEST(Arguments, GemvNamesTheBadOne) {
       {"x.rows is -2", [](auto& c) { c.x.rows = -2; }},
       {"x.columns is 32; expected 64", [](auto& c) { c.x.columns = 32; }},
       {"y is null", [](auto& c) { c.y.data = nullptr; }},
-      {"y is at the address of x", [](auto& c) { c.x.data = c.y.data; }},
+      {"y overlaps x", [](auto& c) { c.x.data = c.y.data; }},
+      {"y overlaps x", [](auto& c) { c.y.data = c.input.data() + 127; }},
+      {"y overlaps bias", [](auto& c) { c.bias = {c.values.data() + 7, 4}; }},
+      {"y overlaps weights.packed", [](auto& c) { c.y.data = c.bytes.data() + 96; }},
+      {"y overlaps weights.absmax", [](auto& c) { c.weights.absmax.data = c.values.data(); }},
       {"y.rows is 1; expected 2", [](auto& c) { c.y.rows = 1; }},
       {"y.columns is 3; expected 4", [](auto& c) { c.y.columns = 3; }},
       {"y.stride is 0", [](auto& c) { c.y.stride = 0; }},
@@ -136,6 +143,26 @@ TEST(Arguments, GemvNamesTheBadOne) {
       {"weights.absmax.size is 4; expected 1",
        [](auto& c) { c.nest(), c.weights.absmax.size = 4; }},
   });
+}
+
+TEST(Arguments, OverlapIsThatOfTheElements) {
+  const std::uint8_t memory[64] = {};
+  random_source random(4);
+  const auto draw = [&](std::uint64_t& bytes) {
+    const matrix<const void> view(memory + random.between(0, 20), random.between(0, 4),
+                                  random.between(0, 5), random.between(0, 12));
+    for (std::int64_t i = 0; i < view.rows * view.columns; ++i) {
+      bytes |= std::uint64_t{1} << (static_cast<const std::uint8_t*>(view.data) - memory +
+                                    i / view.columns * view.stride + i % view.columns);
+    }
+    return detail::footprint(view, 1);
+  };
+  for (int i = 0; i < 20000; ++i) {
+    std::uint64_t bytes[2] = {};
+    const detail::footprint first = draw(bytes[0]);
+    const detail::footprint second = draw(bytes[1]);
+    ASSERT_EQ(first.overlaps(second), (bytes[0] & bytes[1]) != 0) << "draw " << i;
+  }
 }
 
 TEST(Arguments, ZeroRowsSucceedWithoutALaunch) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <warp/gemv_4bit.h>
+#include <warp/matrix_support.h>
 
 #include <cmath>
 #include <cstring>
@@ -28,14 +29,10 @@ inline std::vector<float> published_code(quant_type type) {
   return code;
 }
 
-/// Whether the current device runs code for sm_80 or later.
-inline bool has_tensor_cores() {
+inline bool has_matrix_cores() {
   device current{};
   must(current_device(current));
-  return std::any_of(std::begin(targets), std::end(targets), [&](const target& row) {
-    return detail::compute_capability(row.name) >= 80 &&
-           detail::covers(row.name, row.code, current.architecture);
-  });
+  return warp::has_matrix_cores(current);
 }
 
 struct gemv_format {
@@ -55,6 +52,7 @@ struct gemv_case {
   int x_gap = 0;
   int y_gap = 3;
   gemv_options options;
+  mutable gemv_path path = gemv_path::portable;  ///< Of the latest check().
 
   gemv_case(dtype element, std::int64_t m, std::int64_t n, std::int64_t k, gemv_format layout = {})
       : type(element), rows(m), outputs(n), inputs(k), format(layout) {
@@ -111,13 +109,11 @@ struct gemv_case {
     return static_cast<float>(T(value));
   }
 
-  /// Tensor cores take the code in T, in the calls that docs/kernels.md lists.
+  /// Matrix cores take the code in T. The portable path keeps it in fp32.
   template <class T>
   [[nodiscard]] std::vector<float> code_as_multiplied() const {
     std::vector<float> values = code;
-    const bool is_aligned = inputs % 32 == 0 && packed_offset % 16 == 0 && x_offset % 8 == 0 &&
-                            (rows == 1 || x_gap % 8 == 0);
-    if (is_aligned && !options.portable && has_tensor_cores()) {
+    if (path != gemv_path::portable) {
       std::transform(code.begin(), code.end(), values.begin(),
                      [](float value) { return static_cast<float>(T(value)); });
     }
@@ -150,7 +146,9 @@ struct gemv_case {
     const weights_4bit weights{
         outputs,     inputs,        format.blocksize, format.type,        device_packed,
         device_code, device_absmax, device_8bit,      device_absmax_code, device_offset.data()};
-    must(gemv_4bit(type, {device_x.data(), rows, inputs, inputs + x_gap}, weights, device_bias,
+    const matrix<const void> input(device_x.data(), rows, inputs, inputs + x_gap);
+    must(gemv_4bit_path(type, input, weights, options, path));
+    must(gemv_4bit(type, input, weights, device_bias,
                    {y.data() + guard, rows, outputs, outputs + y_gap}, nullptr, options));
     return y.read();
   }

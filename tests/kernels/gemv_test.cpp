@@ -1,5 +1,7 @@
 #include <warp/quantize_4bit.h>
 
+#include <array>
+
 #include "kernels/gemv_case.h"
 
 namespace warp::test {
@@ -85,10 +87,31 @@ TEST_P(Gemv, MatchesTheReferenceOnRandomCalls) {
       call.draw_bias();
     }
     call.check();
-    if (has_tensor_cores()) {
+    if (call.path != gemv_path::portable) {
       call.options.portable = true;
       call.check();
     }
+  }
+}
+
+// Without matrix cores this runs their plain version, which is slow, so the calls are small.
+TEST_P(Gemv, TheTiledPathMatchesTheReferenceOnRandomCalls) {
+  for (std::uint32_t seed = 0; seed < 24; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    random_source random(seed);
+    const gemv_format format{random.pick({quant_type::nf4, quant_type::fp4, quant_type::custom}),
+                             32 << random.between(0, 3), random.chance(0.5)};
+    const bool aligned = seed % 2 == 0;
+    const int rows = std::array{1, 17, 33}[seed % 3] + random.between(0, 15) * (1 + seed % 3);
+    const int inputs = random.between(1, seed % 3 == 0 ? 1300 : 600);
+    gemv_case call(seed / 6 % 2 == 0 ? dtype::bf16 : dtype::fp16, rows, random.between(1, 40),
+                   aligned ? (inputs + 31) / 32 * 32 : inputs, format);
+    call.x_gap = random.chance(0.5) || aligned ? static_cast<int>(-call.inputs & 15) : 1;
+    call.packed_offset = aligned ? 0 : random.between(0, 15);
+    call.options.tiled = true;
+    call.draw_bias();
+    call.check();
+    EXPECT_EQ(call.path, gemv_path::tiled);
   }
 }
 
@@ -109,11 +132,17 @@ TEST_P(Gemv, GivesTheSameBitsOnEveryRun) {
 }
 
 TEST_P(Gemv, AnInfiniteScaleSpoilsOnlyItsOwnOutput) {
-  gemv_case call(dtype::bf16, 1, 3, 64);
-  call.set_weights([](auto /*n*/, auto /*k*/) { return nf4_one; });
-  call.x.assign(64, 1);
-  call.absmax[1] = INFINITY;
-  EXPECT_EQ(call.check(), (std::vector<float>{64, INFINITY, 64}));
+  for (const bool tiled : {false, true}) {
+    gemv_case call(dtype::bf16, 1, 3, 64);
+    call.set_weights([](auto /*n*/, auto /*k*/) { return nf4_one; });
+    call.x.assign(64, 1);
+    call.absmax[1] = INFINITY;
+    call.options.tiled = tiled;
+    for (const int offset : {0, 1}) {
+      call.packed_offset = offset;
+      EXPECT_EQ(call.check(), (std::vector<float>{64, INFINITY, 64}));
+    }
+  }
 }
 
 TEST(GemvAcrossDevices, GivesTheSameBitsAtBothWidths) {

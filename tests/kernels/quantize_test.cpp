@@ -107,6 +107,17 @@ TEST(Quantize, DequantizesAsTheReferenceDoes) {
   }
 }
 
+TEST(Quantize, ReportsASizeThatCannotBeAllocated) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "ASan ends the process instead of throwing";
+#endif
+  const std::vector<float> row(1 << 16, 1);
+  owned_weights_4bit result;
+  // The 2^47 bytes of the result are all of a process's address space.
+  EXPECT_TRUE(fails_with(quantize_4bit({row.data(), std::int64_t{1} << 32, 1 << 16, 0}, {}, result),
+                         status_code::limit_exceeded, "cannot hold 4294967296 x 65536"));
+}
+
 TEST(Quantize, RefusesBadInputAndKeepsTheOldResult) {
   std::vector<float> dense(128, 1);
   owned_weights_4bit result = quantized(dense, 2, {});

@@ -1,5 +1,7 @@
-// What only NVIDIA's path has: resident blocks that take many tiles, and dependent launch.
+// What only NVIDIA's paths have: blocks that take many tiles, clusters, and dependent launch.
 #include <warp/quantize_4bit.h>
+
+#include <array>
 
 #include "kernels/gemv_case.h"
 
@@ -8,9 +10,9 @@ namespace {
 
 WARPSAFE_SUITE(TensorCores, device_test);
 
-#define SKIP_WITHOUT_TENSOR_CORES()         \
-  if (!has_tensor_cores()) {                \
-    GTEST_SKIP() << "needs sm_80 or later"; \
+#define SKIP_WITHOUT_TENSOR_CORES()                                                   \
+  if (detail::compute_capability(device_.architecture) == 0 || !has_matrix_cores()) { \
+    GTEST_SKIP() << "needs sm_80 or later";                                           \
   }
 
 TEST_P(TensorCores, BlocksTakeSeveralPassesOfTiles) {
@@ -25,10 +27,59 @@ TEST_P(TensorCores, BlocksTakeSeveralPassesOfTiles) {
   }
 }
 
+// Sizes on both sides of every tile's edge, so that each shape and many cluster sizes are chosen.
+TEST_P(TensorCores, ManyRowsMatchTheReferenceOnRandomCalls) {
+  SKIP_WITHOUT_TENSOR_CORES();
+  int on_hopper = 0;
+  for (std::uint32_t seed = 0; seed < 120; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    random_source random(seed);
+    const gemv_format format{random.pick({quant_type::nf4, quant_type::fp4, quant_type::custom}),
+                             random.pick({32, 64, 64, 64, 128, 4096}), random.chance(0.5)};
+    const int rows = random.between(5, random.pick({8, 16, 32, 64, 128, 300}));
+    const int outputs = random.between(1, random.pick({600, 5000, 20000}));
+    const int most_inputs = std::clamp(150000000 / rows / outputs, 256, 20000);
+    const int unit = random.pick({32, 64, 256});
+    gemv_case call(seed % 2 == 0 ? dtype::bf16 : dtype::fp16, rows, outputs,
+                   unit * random.between(1, most_inputs / unit), format);
+    call.x_gap = random.pick({0, 8});
+    call.y_gap = random.between(0, 1);
+    call.options.dependent_launch = random.chance(0.2);
+    if (random.chance(0.5)) {
+      call.draw_bias();
+    }
+    call.check();
+    on_hopper += call.path == gemv_path::hopper ? 1 : 0;
+  }
+  std::int64_t limit = 0;
+  must(gemv_4bit_row_limit(dtype::bf16, 4096, {}, limit));
+  EXPECT_EQ(on_hopper > 60, limit >= 256) << on_hopper << " calls took the Hopper path";
+}
+
+TEST_P(TensorCores, TallTilesTakeSeveralRoundsAndRepeatTheirBits) {
+  SKIP_WITHOUT_TENSOR_CORES();
+  for (const auto& [rows, outputs, inputs] :
+       {std::array{250, 20002, 320}, {90, 40000, 576}, {256, 1024, 8192}, {30, 16000, 2048}}) {
+    const gemv_case call(dtype::bf16, rows, outputs, inputs, {quant_type::nf4, 64, true});
+    EXPECT_TRUE(call.check() == call.check()) << rows << " rows";
+  }
+}
+
+TEST_P(TensorCores, AnInfiniteScaleSpoilsOneOutputOfManyRows) {
+  SKIP_WITHOUT_TENSOR_CORES();
+  gemv_case call(dtype::bf16, 100, 3000, 320);
+  call.set_weights([](auto /*n*/, auto /*k*/) { return 15; });
+  call.x.assign(call.x.size(), 1);
+  call.absmax[5] = call.absmax[9] = INFINITY;
+  const std::vector<float> y = call.check();
+  EXPECT_EQ(std::count(y.begin(), y.end(), INFINITY), 100);
+}
+
 // Each launch reads as x what the one before it wrote, and overwrites that one's x.
 TEST_P(TensorCores, DependentLaunchesSeeEachOthersResults) {
   SKIP_WITHOUT_TENSOR_CORES();
   constexpr std::int64_t size = 2048;
+  constexpr std::int64_t most_rows = 100;
   random_source random(9);
   const float unit_gain = std::sqrt(3.0F / size);
   const std::vector<float> dense = random.reals(size * size, -unit_gain, unit_gain);
@@ -37,17 +88,17 @@ TEST_P(TensorCores, DependentLaunchesSeeEachOthersResults) {
   must(quantize_4bit({dense.data(), size, size}, {quant_type::nf4, 64, true, {}}, host));
   must(upload_4bit(host.view(), weights));
   std::vector<std::uint16_t> start;
-  for (const float value : random.reals(2 * size, -1, 1)) {
+  for (const float value : random.reals(2 * most_rows * size, -1, 1)) {
     start.push_back(bf16(value).bits);
   }
 
-  const auto chained = [&](gemv_options options) {
+  const auto chained = [&](std::int64_t rows, gemv_options options) {
     device_array<std::uint16_t> vectors(start);
     graph captured([&](stream_t stream) {
       for (int i = 0; i < 20; ++i) {
-        WARPSAFE_TRY(gemv_4bit(dtype::bf16, {vectors.data() + i % 2 * size, 1, size},
-                               weights.view(), {}, {vectors.data() + (i + 1) % 2 * size, 1, size},
-                               stream, options));
+        WARPSAFE_TRY(gemv_4bit(
+            dtype::bf16, {vectors.data() + i % 2 * rows * size, rows, size}, weights.view(), {},
+            {vectors.data() + (i + 1) % 2 * rows * size, rows, size}, stream, options));
       }
       return status();
     });
@@ -56,9 +107,11 @@ TEST_P(TensorCores, DependentLaunchesSeeEachOthersResults) {
   };
   gemv_options dependent;
   dependent.dependent_launch = true;
-  const std::vector<std::uint16_t> expected = chained({});
-  EXPECT_NE(expected, start);
-  EXPECT_EQ(chained(dependent), expected);
+  for (const std::int64_t rows : {std::int64_t{1}, most_rows}) {
+    const std::vector<std::uint16_t> expected = chained(rows, {});
+    EXPECT_NE(expected, start);
+    EXPECT_EQ(chained(rows, dependent), expected);
+  }
 }
 
 }  // namespace

@@ -20,7 +20,10 @@
 #define WARPSAFE_DETAIL_PASS_NAME "a target without a fixed wave size (such as amdgcnspirv)"
 
 #elif defined(__CUDA_ARCH__)
-#ifdef __CUDA_ARCH_SPECIFIC__
+// A file that adds a chip's own instructions to its plain architecture answers to that one's row.
+#ifdef WARPSAFE_DETAIL_PLAIN_PASS
+#define WARPSAFE_DETAIL_PASS WARPSAFE_DETAIL_TEXT(__CUDA_ARCH__)
+#elif defined(__CUDA_ARCH_SPECIFIC__)
 #define WARPSAFE_DETAIL_PASS WARPSAFE_DETAIL_TEXT(__CUDA_ARCH__) "a"
 #elif defined(__CUDA_ARCH_FAMILY_SPECIFIC__)
 #define WARPSAFE_DETAIL_PASS WARPSAFE_DETAIL_TEXT(__CUDA_ARCH__) "f"

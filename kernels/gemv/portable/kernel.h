@@ -20,7 +20,7 @@
 
 #include <cstdint>
 
-#include "gemv/portable/chunks.h"
+#include "gemv/chunks.h"
 
 namespace warp::detail {
 
@@ -72,7 +72,7 @@ struct gemv_body {
     // The first weights are on their way while the tables are being filled.
     step loaded = {};
     load(loaded, first_output, input);
-    fill(block.tables);
+    block.tables.fill(problem);
     __syncthreads();
 
     float sums[Rows][outputs_per_lane] = {};
@@ -107,32 +107,6 @@ struct gemv_body {
         }
       }
     }
-  }
-
-  __device__ void fill(gemv_tables& tables) const {
-    const weights_4bit& weights = problem.weights;
-    if (weights.absmax_offset != nullptr) {
-      tables.absmax_code[threadIdx.x] = weights.absmax_code.data[threadIdx.x];
-      if (threadIdx.x == 0) {
-        tables.absmax_offset = *weights.absmax_offset;
-      }
-    }
-    if (weights.code.data != nullptr) {
-      if (threadIdx.x < weights_4bit::code_size) {
-        tables.code[threadIdx.x] = weights.code.data[threadIdx.x];
-      }
-    } else if (threadIdx.x == 0) {
-      // Constant indices: a variable one would copy the kernel's arguments to scratch memory.
-      WARPSAFE_DETAIL_UNROLL
-      for (int i = 0; i < weights_4bit::code_size; ++i) {
-        tables.code[i] = problem.code[i];
-      }
-    }
-  }
-
-  /// Outputs and rows past the end repeat the last one, and are dropped when storing.
-  __device__ static std::int64_t clamped(std::int64_t index, std::int64_t count) {
-    return index < count ? index : count - 1;
   }
 
   __device__ void load(step& loaded, int first_output, int input) const {
@@ -208,7 +182,7 @@ struct gemv_body {
       for (int row = 0; row < Rows; ++row) {
         WARPSAFE_DETAIL_UNROLL
         for (int o = 0; o < outputs_per_lane; ++o) {
-          sums[row][o] = fmaf(unscaled[row][o], loaded.chunks[o].scale(), sums[row][o]);
+          sums[row][o] = fmaf(unscaled[row][o], loaded.chunks[o].scale(0), sums[row][o]);
         }
       }
     } else {
@@ -275,10 +249,7 @@ struct gemv_body {
         sums[w] += sums[w + distance];
       }
     }
-    if (problem.bias != nullptr) {
-      sums[0] += static_cast<float>(static_cast<const T*>(problem.bias)[output]);
-    }
-    static_cast<T*>(problem.y.data)[row * problem.y.stride + output] = T(sums[0]);
+    store_result<T>(problem, row, output, sums[0]);
   }
 };
 

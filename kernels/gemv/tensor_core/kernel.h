@@ -17,13 +17,15 @@
 //   chunks     0-1   2-3   4-5   6-7
 #pragma once
 
-#include <warp/wave.h>
+#include <warp/detail/backend/cuda_matrix.h>
+#include <warp/launch.h>
 #include <warp/weights_4bit.h>
 
 #include <cstdint>
 
+#include "gemv/nvidia/pair_table.h"
+#include "gemv/nvidia/ptx.h"
 #include "gemv/problem.h"
-#include "gemv/tensor_core/ptx.h"
 
 namespace warp::detail::tensor_core {
 
@@ -36,7 +38,6 @@ constexpr int warps = 8;
 constexpr int threads = warps * lanes;
 constexpr int step_chunks = 8;
 constexpr int block_chunks = warps * step_chunks;
-constexpr int byte_values = 256;
 
 /// gemv_problem in few cache lines, since reading it delays the first load.
 struct operands {
@@ -81,15 +82,15 @@ class kernel {
       Rows < mma_columns ? 1 + ScaleChunks : 2 / column_groups;
 
   struct shared {
-    /// A copy for each lane, so that no two lookups meet in a bank.
-    std::uint32_t pairs[byte_values][lanes];
+    pair_table code;
     packet slots[warps][tile_outputs][step_chunks];
     /// Tiles alternate between the two, which saves a barrier.
     float partial_sums[2][warps][column_groups * fragment_size];
     float absmax_code[weights_4bit::absmax_code_size];
   };
 
-  __device__ kernel(const operands& call, shared& block) : call_(call), block_(block) {}
+  __device__ kernel(wave<lanes> self, const operands& call, shared& block)
+      : self_(self), call_(call), block_(block) {}
 
   __device__ void run() {
     start();
@@ -124,8 +125,7 @@ class kernel {
     int tile_in_pass;
   };
 
-  __device__ static wave<lanes> self() { return wave_maker::make<lanes>(); }
-  __device__ static int lane() { return self().lane(); }
+  __device__ int lane() const { return self_.lane(); }
   __device__ static int quad() { return static_cast<int>(threadIdx.x / quad_lanes % mma_columns); }
   __device__ static int lane_in_quad() { return static_cast<int>(threadIdx.x % quad_lanes); }
   __device__ int first_chunk() const { return warp_index_ * step_chunks; }
@@ -165,7 +165,7 @@ class kernel {
                     clamped(flat_chunk(
                         next_.output + lane() / lanes_per_output,
                         next_.chunk + lane() % lanes_per_output * step_chunks / lanes_per_output)));
-      ptx::await_previous_kernel();
+      await_previous_kernel();
     }
     // The small loads go first, or they queue behind megabytes of weights.
     static_assert(threads == weights_4bit::absmax_code_size, "a thread loads one table entry");
@@ -185,24 +185,9 @@ class kernel {
     if (call_.custom_code == nullptr) {
       code = call_.code[nibble];
     }
-    fill_pairs(T(code).bits);
+    block_.code.template fill<threads>(self_, T(code).bits);
     block_.absmax_code[threadIdx.x] = absmax_code;
     __syncthreads();
-  }
-
-  /// Lane i brings the value of nibble i. A byte's high nibble is the earlier weight.
-  __device__ void fill_pairs(std::uint32_t code) {
-    constexpr int code_size = weights_4bit::code_size;
-    constexpr int threads_per_byte = lanes / packet::word_count;
-    constexpr int bytes_at_once = threads / threads_per_byte;
-    static_assert(bytes_at_once % code_size == 0 && byte_values % bytes_at_once == 0);
-    const auto byte = static_cast<int>(threadIdx.x / threads_per_byte);
-    const std::uint32_t later = self().shuffle(code, byte % code_size) << 16;
-    WARPSAFE_DETAIL_UNROLL
-    for (int first = 0; first < byte_values; first += bytes_at_once) {
-      const std::uint32_t pair = self().shuffle(code, first / code_size + byte / code_size) | later;
-      reinterpret_cast<packet*>(block_.pairs[first])[threadIdx.x] = {{pair, pair, pair, pair}};
-    }
   }
 
   /// A chunk's place in its row of the slot is xored with the row, which spreads the banks.
@@ -256,12 +241,8 @@ class kernel {
     }
   }
 
-  /// The two code values of one of a word's bytes. dp4a picks the byte, scales and adds at once.
   __device__ std::uint32_t look_up(std::uint32_t word, int byte) const {
-    const unsigned offset = __dp4a(word, static_cast<unsigned>(sizeof block_.pairs[0]) << 8 * byte,
-                                   lane() * static_cast<unsigned>(sizeof(std::uint32_t)));
-    return *reinterpret_cast<const std::uint32_t*>(reinterpret_cast<const char*>(block_.pairs) +
-                                                   offset);
+    return block_.code.look_up(word, byte, lane());
   }
 
   __device__ void step(sums& totals) {
@@ -305,7 +286,7 @@ class kernel {
       for (int half = 0; half < 2; ++half) {
         scale[half] = scales[half][first % lane_chunks];
         if constexpr (segment_chunks > lane_chunks) {
-          scale[half] = split<quad_lanes>(self()).shuffle(
+          scale[half] = split<quad_lanes>(self_).shuffle(
               scale[half], (own_segment * segment_chunks + first) / lane_chunks);
         }
       }
@@ -343,7 +324,8 @@ class kernel {
       WARPSAFE_DETAIL_UNROLL
       for (int group = 0; group < column_groups; ++group) {
         const packet& x = x_[group][chunk_in_segment];
-        ptx::multiply_add<T>(values, x.words[byte], x.words[byte + 1], products[group]);
+        float (&c)[4] = products[group];
+        mma_sync<T>(values.words, x.words[byte], x.words[byte + 1], c[0], c[1], c[2], c[3]);
       }
     }
   }
@@ -379,17 +361,18 @@ class kernel {
     }
     WARPSAFE_DETAIL_UNROLL
     for (int columns = group_rows; columns < mma_columns; columns *= 2) {
-      total += self().shuffle_xor(total, 2 * columns);
+      total += self_.shuffle_xor(total, 2 * columns);
     }
     if (writes) {
       static_cast<T*>(call_.y)[row * call_.y_stride + output] = T(total + static_cast<float>(bias));
     }
   }
 
+  const wave<lanes> self_;
   const operands& call_;
   shared& block_;
   /// The shuffle shows the compiler that a warp agrees, so positions live in uniform registers.
-  const int warp_index_ = self().broadcast(threadIdx.x / lanes, 0);
+  const int warp_index_ = self_.broadcast(threadIdx.x / lanes, 0);
   position next_ = {};
   bool is_fetching_ = true;
   packet x_[column_groups][segment_chunks] = {};
@@ -400,13 +383,19 @@ class kernel {
 };
 
 template <class Kernel>
-__global__ void __launch_bounds__(threads, Kernel::max_blocks_per_unit)
-    gemv([[maybe_unused]] const __grid_constant__ operands call) {
+struct body {
+  operands call;
+
+  static constexpr int block_threads(int /*lanes*/) { return threads; }
+  static constexpr int blocks_per_unit = Kernel::max_blocks_per_unit;
+
+  __device__ void operator()([[maybe_unused]] wave<lanes> self) const {
 #if __CUDA_ARCH__ >= 10 * WARPSAFE_DETAIL_FIRST_WITH_MMA
-  Kernel(call, *static_cast<typename Kernel::shared*>(dynamic_shared_memory())).run();
+    Kernel(self, call, *dynamic_shared<typename Kernel::shared>()).run();
 #else
-  trap();
+    trap();
 #endif
-}
+  }
+};
 
 }  // namespace warp::detail::tensor_core

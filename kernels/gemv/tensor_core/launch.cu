@@ -2,9 +2,9 @@
 #include <warp/launch.h>
 
 #include <algorithm>
-#include <atomic>
 
 #include "gemv/tensor_core/kernel.h"
+#include "gemv/tensor_core/residency.h"
 
 namespace warp::detail {
 namespace tensor_core {
@@ -22,20 +22,6 @@ bool fits_indices(const gemv_problem& problem) {
   const std::int64_t chunks = problem.weights.inputs / weights_per_chunk;
   return chunks > 0 && (problem.weights.outputs + tile_outputs) * chunks <= limit &&
          (problem.x.rows - 1) * problem.x.stride / x_per_packet <= limit;
-}
-
-/// The architecture that this device's code was compiled for, which may be older than the device.
-status loaded_architecture(const device& current, int& result) {
-  static std::atomic<int> cached[max_devices];
-  result = cached[current.ordinal].load(std::memory_order_relaxed);
-  if (result == 0) {
-    cudaFuncAttributes attributes{};
-    WARPSAFE_TRY(to_status(cudaFuncGetAttributes(&attributes, gemv<kernel<bf16, 2, 2>>),
-                           "loading the tensor-core GEMV"));
-    result = attributes.ptxVersion;
-    cached[current.ordinal].store(result, std::memory_order_relaxed);
-  }
-  return {};
 }
 
 operands compact(const gemv_problem& problem, bool is_dependent) {
@@ -62,47 +48,34 @@ operands compact(const gemv_problem& problem, bool is_dependent) {
   return call;
 }
 
-/// More blocks hide more latency, unless they leave much of the last round of tiles empty.
-int resident_blocks(int tiles, int units, int max_per_unit) {
-  const auto places = [&](int per_unit) { return divide_up(tiles, units * per_unit) * per_unit; };
-  const bool fewer = max_per_unit > 2 && 5 * places(max_per_unit - 1) < 4 * places(max_per_unit);
-  return std::min(tiles, units * (fewer ? max_per_unit - 1 : max_per_unit));
-}
-
-/// Not warp::launch, which keeps to the shared memory that every kernel has without asking.
 template <class Kernel>
 status launch_shape(const operands& call, const device& current, stream_t stream) {
-  constexpr int shared = sizeof(typename Kernel::shared);
-  // A dependent's blocks go wherever room comes free. Unless two fill a unit, some units get three.
-  constexpr int two_to_a_unit = 80 * 1024;
-  static_assert(shared <= two_to_a_unit);
-  const int blocks = resident_blocks(divide_up(call.outputs, tile_outputs), current.compute_units,
-                                     Kernel::max_blocks_per_unit);
-  const bool must_spread = call.is_dependent && blocks <= 2 * current.compute_units;
-  WARPSAFE_TRY(
-      to_status(cudaFuncSetAttribute(gemv<Kernel>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                     two_to_a_unit),
-                "reserving shared memory for the tensor-core GEMV"));
-
-  cudaLaunchAttribute overlap{};
-  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  overlap.val.programmaticStreamSerializationAllowed = 1;
-  cudaLaunchConfig_t config{};
-  config.gridDim = dim3(blocks, divide_up(call.rows, Kernel::rows));
-  config.blockDim = dim3(threads);
-  config.dynamicSmemBytes = must_spread ? two_to_a_unit : shared;
-  config.stream = stream;
-  config.attrs = &overlap;
-  config.numAttrs = call.is_dependent ? 1 : 0;
-  return to_status(cudaLaunchKernelEx(&config, gemv<Kernel>, call), "launching a kernel");
+  const residency plan =
+      plan_residency(current, divide_up(call.outputs, tile_outputs), Kernel::max_blocks_per_unit,
+                     sizeof(typename Kernel::shared), call.is_dependent);
+  launch_options options;
+  options.dynamic_shared_bytes = plan.shared_bytes;
+  options.dependent = call.is_dependent;
+  return launch(body<Kernel>{call}, blocks(plan.blocks, divide_up(call.rows, Kernel::rows)), stream,
+                options);
 }
 
-/// Uses the smallest of the tile heights that holds every row, else the largest.
+/// The lowest tile that holds every row; or, for a small layer, that leaves each block a unit.
+int tile_rows(const gemv_problem& problem, const device& current) {
+  const auto tiles = divide_up<std::int64_t>(problem.weights.outputs, tile_outputs);
+  const std::int64_t passes = std::max<std::int64_t>(current.compute_units / tiles, 1);
+  int rows = 2;
+  while (rows < max_tile_rows && rows * passes < problem.x.rows) {
+    rows *= 2;
+  }
+  return rows;
+}
+
 template <class T, int Rows = 2>
-status launch_rows(const operands& call, const device& current, stream_t stream) {
+status launch_rows(const operands& call, int rows, const device& current, stream_t stream) {
   if constexpr (Rows < max_tile_rows) {
-    if (call.rows > Rows) {
-      return launch_rows<T, 2 * Rows>(call, current, stream);
+    if (rows > Rows) {
+      return launch_rows<T, 2 * Rows>(call, rows, current, stream);
     }
   }
   const bool pairs_share_a_scale = call.chunk_to_block_shift > 0 && call.chunks % 2 == 0;
@@ -113,24 +86,30 @@ status launch_rows(const operands& call, const device& current, stream_t stream)
 }  // namespace
 }  // namespace tensor_core
 
-std::optional<status> launch_vendor_path(dtype type, const gemv_problem& problem, stream_t stream,
-                                         bool dependent_launch) {
+float estimate_tensor_core(const gemv_problem& problem, const device& current) {
   using namespace tensor_core;
-  if (type == dtype::fp32 || !problem.is_aligned || !fits_indices(problem)) {
-    return std::nullopt;
+  if (!problem.is_aligned || problem.weights.outputs == 0 || !fits_indices(problem)) {
+    return INFINITY;
   }
-  const device* current = nullptr;
-  WARPSAFE_TRY(cached_current_device(current));
-  int architecture = 0;
-  WARPSAFE_TRY(loaded_architecture(*current, architecture));
-  if (architecture < WARPSAFE_DETAIL_FIRST_WITH_MMA) {
-    return std::nullopt;
-  }
-  WARPSAFE_TRY(check_stream(stream, *current));
-  const operands call =
-      compact(problem, dependent_launch && architecture >= WARPSAFE_DETAIL_FIRST_WITH_OVERLAP);
-  return type == dtype::fp16 ? launch_rows<fp16>(call, *current, stream)
-                             : launch_rows<bf16>(call, *current, stream);
+  // Fitted to the same layers as the Hopper kernel's plan.
+  const int rows = tile_rows(problem, current);
+  const auto tiles = divide_up<std::int64_t>(problem.weights.outputs, tile_outputs) *
+                     divide_up<std::int64_t>(problem.x.rows, rows);
+  const auto rounds = static_cast<float>(divide_up<std::int64_t>(tiles, current.compute_units));
+  const float steps =
+      static_cast<float>(problem.weights.inputs) / (block_chunks * weights_per_chunk);
+  return 2.9F + steps * (rounds * (rows < max_tile_rows ? 0.78F : 1.25F) +
+                         0.04F * static_cast<float>(rows));
+}
+
+status launch_tensor_core(dtype type, const gemv_problem& problem, const device& current,
+                          stream_t stream, bool dependent_launch) {
+  using namespace tensor_core;
+  // The first architecture with clusters is also the first with dependent launch.
+  const operands call = compact(problem, dependent_launch && current.max_cluster_blocks > 1);
+  const int rows = tile_rows(problem, current);
+  return type == dtype::fp16 ? launch_rows<fp16>(call, rows, current, stream)
+                             : launch_rows<bf16>(call, rows, current, stream);
 }
 
 }  // namespace warp::detail

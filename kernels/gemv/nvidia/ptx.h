@@ -1,15 +1,12 @@
-// The instructions of sm_80 and later that the tensor-core GEMV is built from.
+// The instructions of sm_80 and later that NVIDIA's own kernels are built from.
 #pragma once
 
 #include <warp/detail/packet.h>
-#include <warp/dtype.h>
 
 #include <cstdint>
-#include <type_traits>
 
-// The first architectures, as in sm_80, that have these instructions and dependent launch.
+/// The first architecture, as in sm_80, that has these instructions.
 #define WARPSAFE_DETAIL_FIRST_WITH_MMA 80
-#define WARPSAFE_DETAIL_FIRST_WITH_OVERLAP 90
 
 namespace warp::detail::ptx {
 
@@ -38,32 +35,9 @@ __device__ inline packet load_matrices(std::uint32_t address) {
   return result;
 }
 
-/// c (16 x 8, fp32) += a (16 x 16) b (16 x 8).
-template <class T>
-__device__ void multiply_add(const packet& a, std::uint32_t b0, std::uint32_t b1, float (&c)[4]) {
-#define WARPSAFE_DETAIL_MMA(type)                                            \
-  asm("mma.sync.aligned.m16n8k16.row.col.f32." type "." type                 \
-      ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
-      : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])                       \
-      : "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]), "r"(b0), "r"(b1))
-  if constexpr (std::is_same_v<T, fp16>) {  // NOLINT(bugprone-branch-clone): it cannot read asm.
-    WARPSAFE_DETAIL_MMA("f16");
-  } else {
-    WARPSAFE_DETAIL_MMA("bf16");
-  }
-#undef WARPSAFE_DETAIL_MMA
-}
-
 /// The L2 cache is coherent, so this is harmless while an earlier kernel still writes there.
 __device__ inline void prefetch(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
-/// Lets the next kernel start if it was launched as a dependent, then waits for the previous one.
-__device__ inline void await_previous_kernel() {
-#if __CUDA_ARCH__ >= 10 * WARPSAFE_DETAIL_FIRST_WITH_OVERLAP
-  asm volatile("griddepcontrol.launch_dependents;\n\tgriddepcontrol.wait;" ::: "memory");
-#endif
 }
 
 }  // namespace warp::detail::ptx

@@ -16,7 +16,43 @@ struct gemv_tables {
   float code[weights_4bit::code_size];
   float absmax_code[weights_4bit::absmax_code_size];
   float absmax_offset;
+
+  /// A block of one thread for each entry of absmax_code calls this.
+  __device__ void fill(const gemv_problem& problem) {
+    const weights_4bit& weights = problem.weights;
+    if (weights.absmax_offset != nullptr) {
+      absmax_code[threadIdx.x] = weights.absmax_code.data[threadIdx.x];
+      if (threadIdx.x == 0) {
+        absmax_offset = *weights.absmax_offset;
+      }
+    }
+    if (weights.code.data != nullptr) {
+      if (threadIdx.x < weights_4bit::code_size) {
+        code[threadIdx.x] = weights.code.data[threadIdx.x];
+      }
+    } else if (threadIdx.x == 0) {
+      // Constant indices: a variable one would copy the kernel's arguments to scratch memory.
+      WARPSAFE_DETAIL_UNROLL
+      for (int i = 0; i < weights_4bit::code_size; ++i) {
+        code[i] = problem.code[i];
+      }
+    }
+  }
 };
+
+/// Outputs and rows past the end repeat the last one, and are dropped when storing.
+__device__ inline std::int64_t clamped(std::int64_t index, std::int64_t count) {
+  return index < count ? index : count - 1;
+}
+
+template <class T>
+__device__ void store_result(const gemv_problem& problem, std::int64_t row, std::int64_t output,
+                             float sum) {
+  if (problem.bias != nullptr) {
+    sum += static_cast<float>(static_cast<const T*>(problem.bias)[output]);
+  }
+  static_cast<T*>(problem.y.data)[row * problem.y.stride + output] = T(sum);
+}
 
 /// A block's scale in two steps, so that its loads can be in flight before the tables exist.
 struct pending_scale {
@@ -88,7 +124,8 @@ class aligned_chunk {
     look_up(take_word(bytes_), tables, values);
   }
 
-  [[nodiscard]] __device__ float scale() const { return scale_; }
+  [[nodiscard]] __device__ const packet& bytes() const { return bytes_; }
+  [[nodiscard]] __device__ float scale(int /*side*/) const { return scale_; }
 
  private:
   packet bytes_;
@@ -129,6 +166,14 @@ class shifted_chunk {
     }
     in_row_ -= weights_per_word;
     in_first_block_ -= weights_per_word;
+  }
+
+  [[nodiscard]] __device__ const packet& bytes() const { return bytes_; }
+
+  /// Side 1 is what follows a multiple of 32 in the flat index. Empty, it has a scale of zero,
+  /// since its product of zero would not cancel an infinite one.
+  [[nodiscard]] __device__ float scale(int side) const {
+    return side == 0 || in_first_block_ < in_row_ ? scales_[side] : 0.0F;
   }
 
  private:

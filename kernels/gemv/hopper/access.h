@@ -1,0 +1,87 @@
+// Loads and stores that stay where they are written, and never become a branch. A branch would part
+// the warp between two products, and take the loop's counters out of the uniform registers.
+#pragma once
+
+#include <warp/detail/packet.h>
+#include <warp/dtype.h>
+
+#include <cstdint>
+#include <type_traits>
+
+/// Runs the instruction if operand %`flag` is not zero.
+#define WARPSAFE_DETAIL_IF(flag, instruction) \
+  "{\n\t.reg .pred p;\n\tsetp.ne.b32 p, %" #flag ", 0;\n\t@p " instruction ";\n}"
+
+namespace warp::detail::ptx {
+
+// Shared memory, by address.
+
+__device__ inline packet load_packet(std::uint32_t address) {
+  packet result;
+  asm volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(result.words[0]), "=r"(result.words[1]), "=r"(result.words[2]),
+                 "=r"(result.words[3])
+               : "r"(address));
+  return result;
+}
+
+/// If the word is not wanted, the result is its address.
+__device__ inline std::uint32_t load_word_if(bool wanted, std::uint32_t address) {
+  asm volatile(WARPSAFE_DETAIL_IF(1, "ld.shared.b32 %0, [%0]") : "+r"(address) : "r"(int{wanted}));
+  return address;
+}
+
+__device__ inline void store_pair(std::uint32_t address, float first, float second) {
+  asm volatile("st.shared.v2.f32 [%0], {%1, %2};" ::"r"(address), "f"(first), "f"(second)
+               : "memory");
+}
+
+/// Reads this address in block `rank` of the cluster, or gives zeros.
+__device__ inline float4 load_from_block_if(bool wanted, std::uint32_t address, int rank) {
+  float4 value = {};
+  asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));
+  asm volatile(WARPSAFE_DETAIL_IF(5, "ld.shared::cluster.v4.f32 {%0, %1, %2, %3}, [%4]")
+               : "+f"(value.x), "+f"(value.y), "+f"(value.z), "+f"(value.w)
+               : "r"(address), "r"(int{wanted}));
+  return value;
+}
+
+// Global memory.
+
+__device__ inline void load_if(bool wanted, const std::uint8_t* from, std::uint32_t& to) {
+  asm volatile(WARPSAFE_DETAIL_IF(2, "ld.global.u8 %0, [%1]")
+               : "+r"(to)
+               : "l"(from), "r"(int{wanted}));
+}
+
+__device__ inline void load_if(bool wanted, const float* from, float& to) {
+  asm volatile(WARPSAFE_DETAIL_IF(2, "ld.global.f32 %0, [%1]")
+               : "+f"(to)
+               : "l"(from), "r"(int{wanted}));
+}
+
+__device__ inline void store_if(bool wanted, std::uint16_t* to, std::uint16_t bits) {
+  asm volatile(WARPSAFE_DETAIL_IF(2, "st.global.b16 [%0], %1")::"l"(to), "h"(bits),
+               "r"(int{wanted}));
+}
+
+__device__ inline void store_if(bool wanted, std::uint32_t* to, std::uint32_t bits) {
+  asm volatile(WARPSAFE_DETAIL_IF(2, "st.global.b32 [%0], %1")::"l"(to), "r"(bits),
+               "r"(int{wanted}));
+}
+
+/// Two values rounded to T, as they lie in memory.
+template <class T>
+__device__ std::uint32_t round_pair(float first, float second) {
+  std::uint32_t bits;
+  if constexpr (std::is_same_v<T, fp16>) {  // NOLINT(bugprone-branch-clone): it cannot read asm.
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(second), "f"(first));
+  } else {
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(second), "f"(first));
+  }
+  return bits;
+}
+
+}  // namespace warp::detail::ptx
+
+#undef WARPSAFE_DETAIL_IF

@@ -1,0 +1,71 @@
+// Launches one plan.
+#pragma once
+
+#include <algorithm>
+
+#include "gemv/hopper/kernel.h"
+#include "gemv/hopper/plan.h"
+#include "gemv/hopper/tensor_map.h"
+#include "gemv/problem.h"
+
+namespace warp::detail::hopper {
+
+inline operands compact(const gemv_problem& problem, const plan& chosen) {
+  const weights_4bit& weights = problem.weights;
+  const shape& tile = shapes[chosen.shape];
+  const bool is_nested = weights.absmax_offset != nullptr;
+  operands call{};
+  call.absmax = weights.absmax.data;
+  call.absmax_8bit = is_nested ? weights.absmax_8bit.data : nullptr;
+  call.absmax_code = weights.absmax_code.data;
+  call.absmax_offset = weights.absmax_offset;
+  call.custom_code = weights.code.data;
+  call.outputs = static_cast<int>(weights.outputs);
+  call.rows = static_cast<int>(problem.x.rows);
+  call.steps = static_cast<int>(weights.inputs / tile.step_inputs);
+  call.step_to_block_shift = __builtin_ctz(weights.blocksize / tile.step_inputs);
+  call.step_to_absmax_shift =
+      call.step_to_block_shift +
+      (is_nested ? __builtin_ctz(weights_4bit::blocks_per_nested_scale) : 0);
+  call.tile_outputs = chosen.tile_outputs;
+  call.row_tiles = divide_up(call.rows, tile.rows);
+  call.tiles = call.row_tiles * divide_up(call.outputs, chosen.tile_outputs);
+  call.bias = problem.bias;
+  call.y = problem.y.data;
+  call.y_stride = problem.y.stride;
+  std::copy(std::begin(problem.code), std::end(problem.code), call.code);
+  return call;
+}
+
+template <class Tile>
+launch_options options_for(int cluster_blocks, bool is_dependent) {
+  return {sizeof(typename Tile::shared), cluster_blocks, is_dependent};
+}
+
+template <class T, int Shape = 0>
+status launch_plan(const gemv_problem& problem, const plan& chosen, stream_t stream,
+                   bool is_dependent) {
+  if constexpr (Shape + 1 < shape_count) {
+    if (chosen.shape != Shape) {
+      return launch_plan<T, Shape + 1>(problem, chosen, stream, is_dependent);
+    }
+  }
+  using Tile = tile<Shape>;
+  const weights_4bit& weights = problem.weights;
+  const matrix<const void>& x = problem.x;
+  body<T, Tile> kernel{{}, {}, compact(problem, chosen)};
+  WARPSAFE_TRY(encode_map({{weights.packed.data, weights.outputs, weights.inputs / 2},
+                           sizeof(std::uint8_t),
+                           chosen.tile_outputs,
+                           Tile::weight_line_bytes},
+                          kernel.weights_map));
+  WARPSAFE_TRY(encode_map({{x.data, x.rows, x.columns, x.rows > 1 ? x.stride : x.columns},
+                           sizeof(T),
+                           Tile::rows,
+                           line_inputs},
+                          kernel.x_map));
+  return launch(kernel, blocks(chosen.cluster_blocks, chosen.clusters), stream,
+                options_for<Tile>(chosen.cluster_blocks, is_dependent));
+}
+
+}  // namespace warp::detail::hopper

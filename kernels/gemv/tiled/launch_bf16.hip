@@ -1,0 +1,3 @@
+#include "gemv/tiled/launch.h"
+
+template warp::status warp::detail::launch_tiled<warp::bf16>(const gemv_problem&, stream_t);
