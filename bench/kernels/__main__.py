@@ -20,6 +20,8 @@ from results import OURS, Result, read_csv, write_csv
 SUITE_MODULES = {
     "gemv": "gemv_suites",
     "rows": "gemv_suites",
+    "between": "gemv_suites",
+    "small": "gemv_suites",
     "elsewhere": "gemv_suites",
     "bitmask": "bitmask_suite",
     "eager": "eager_suites",
@@ -37,7 +39,7 @@ def describe_machine() -> str:
     else:
         runtime = f"ROCm {torch.version.hip}" if torch.version.hip else f"CUDA {torch.version.cuda}"
         parts = [torch.cuda.get_device_name(), runtime]
-    for package in ("torch", "bitsandbytes", "xgrammar", "transformers"):
+    for package in ("torch", "bitsandbytes", "humming-kernels", "xgrammar", "transformers"):
         parts += [f"{package} {found.version}" for found in metadata.distributions(name=package)]
     return ", ".join(parts)
 

@@ -1,8 +1,9 @@
-"""The 4-bit GEMV against bitsandbytes, PyTorch's int4 kernel, a dense product and the floor."""
+"""The 4-bit GEMV against bitsandbytes, two int4 kernels, a dense product and the floor."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
+from importlib.util import find_spec
 from typing import Any
 
 import bitsandbytes as bnb
@@ -11,7 +12,7 @@ from bitsandbytes.functional import QuantState
 from torch import Tensor
 
 import warpsafe
-from results import BITSANDBYTES, DENSE, DEPENDENT, OURS, PORTABLE, TINYGEMM, Result
+from results import BITSANDBYTES, DENSE, DEPENDENT, FUSED, HUMMING, OURS, PORTABLE, TINYGEMM, Result
 from timing import (
     DEVICE,
     DTYPE_NAMES,
@@ -23,6 +24,8 @@ from timing import (
 )
 
 SHAPES = [(4096, 4096), (14336, 4096), (4096, 14336), (8192, 8192), (28672, 8192), (128256, 4096)]
+LAYERS = [(4096, 4096), (14336, 4096), (4096, 14336), (28672, 8192)]
+ROWS = [1, 4, 8, 16, 32, 64, 128, 256]
 TOLERANCES = {torch.bfloat16: 1e-2, torch.float16: 2e-3, torch.float32: 1e-5}
 
 
@@ -51,7 +54,9 @@ class Problem:
     def __init__(self, case: Case) -> None:
         outputs, inputs = rehearsed_size(case.outputs), rehearsed_size(case.inputs)
         torch.manual_seed(0)
-        self.x = torch.randn(case.rows, inputs, dtype=case.dtype, device=DEVICE)
+        self.x = torch.randn(
+            min(case.rows, rehearsed_size(case.rows)), inputs, dtype=case.dtype, device=DEVICE
+        )
         self.packed, self.state = bnb.functional.quantize_4bit(
             torch.randn(outputs, inputs, device=DEVICE).mul_(inputs**-0.5),
             blocksize=case.blocksize,
@@ -100,14 +105,55 @@ def exact_product(x: Tensor, weights: Tensor) -> Tensor:
 
 def quantised(problem: Problem) -> Iterator[Contender]:
     yield problem.contender(OURS, warpsafe.matmul_4bit)
-    yield problem.contender(PORTABLE, partial(warpsafe.matmul_4bit, portable=True))
-    if torch.version.cuda:
-        yield problem.contender(DEPENDENT, partial(warpsafe.matmul_4bit, dependent_launch=True))
     yield problem.contender(f"{BITSANDBYTES} gemm", bnb.matmul_4bit)
     if len(problem.x) == 1 and not REHEARSAL:  # It has no other case, and on CPUs another layout.
         yield problem.contender(
             f"{BITSANDBYTES} gemv", lambda x, B, state: bnb.functional.gemv_4bit(x, B, state=state)
         )
+
+
+def options(problem: Problem) -> Iterator[Contender]:
+    if len(problem.x) <= warpsafe.MAX_ROWS:
+        yield problem.contender(PORTABLE, partial(warpsafe.matmul_4bit, portable=True))
+    if torch.version.cuda:
+        yield problem.contender(DEPENDENT, partial(warpsafe.matmul_4bit, dependent_launch=True))
+
+
+def fused(problem: Problem) -> Iterator[Contender]:
+    """Our kernel, where matmul_4bit leaves the call to bitsandbytes."""
+    if len(problem.x) > warpsafe.max_rows(problem.x):
+        yield problem.contender(FUSED, lambda x, B, state: warpsafe.gemv_4bit(x, B, state=state))
+
+
+@cache
+def _humming_layer(outputs: int, inputs: int, group: int) -> tuple[Any, Tensor]:
+    """A layer of random weights, and their values once quantised."""
+    from humming.layer import HummingLayer
+    from humming.utils.weight import dequantize_weight
+
+    config = {"dtype": "int4", "group_size": group}
+    layer = HummingLayer(outputs, inputs, config, torch_dtype=torch.bfloat16).cuda()
+    layer.load_from_unquantized(torch.randn(outputs, inputs, device=DEVICE).mul_(inputs**-0.5))
+    stored = layer.weight_schema.b_dtype
+    weights = dequantize_weight(layer.weight, layer.weight_scale, None, None, stored, packed=True)
+    layer.transform()
+    return layer, weights
+
+
+def humming(problem: Problem) -> Iterator[Contender]:
+    """Uniform int4 with the same blocksize, repacked. It runs only on NVIDIA."""
+    if not (torch.version.cuda and not REHEARSAL and find_spec("humming")):
+        return
+    layer, weights = _humming_layer(*problem.state.shape, problem.state.blocksize)
+    parameters = dict(layer.named_parameters())
+
+    def call(x: Tensor, *copies: Tensor) -> Tensor:
+        replaced = dict(zip(parameters, copies, strict=True))
+        result: Tensor = torch.func.functional_call(layer, replaced, x)
+        return result
+
+    operands = [problem.x, *(parameter.data for parameter in parameters.values())]
+    yield Contender(HUMMING, call, operands, exact_product(problem.x, weights), problem.tolerance)
 
 
 def tinygemm(problem: Problem) -> Iterator[Contender]:
@@ -133,7 +179,8 @@ def tinygemm(problem: Problem) -> Iterator[Contender]:
 
 
 def yardsticks(problem: Problem) -> Iterator[Contender]:
-    yield from tinygemm(problem)
+    if len(problem.x) <= warpsafe.MAX_ROWS:  # Its time grows with the rows.
+        yield from tinygemm(problem)
     operands = [problem.x, problem.weights.to(problem.x.dtype)]
     yield Contender(
         DENSE, torch.nn.functional.linear, operands, problem.expected, problem.tolerance
@@ -157,12 +204,25 @@ def run(
 
 def gemv() -> Iterator[Result]:
     cases = [Case(*shape, dtype=t) for t in (torch.bfloat16, torch.float16) for shape in SHAPES]
-    return run("gemv", cases, quantised, yardsticks, floor)
+    return run("gemv", cases, quantised, options, yardsticks, floor)
 
 
 def rows() -> Iterator[Result]:
-    cases = [Case(*shape, rows=count) for count in (4, 8, 16) for shape in SHAPES]
-    return run("rows", cases, quantised, yardsticks, floor)
+    cases = [Case(*shape, rows=count) for shape in LAYERS for count in ROWS]
+    return run("rows", cases, quantised, options, humming, yardsticks, floor)
+
+
+def between() -> Iterator[Result]:
+    """Just past each of those row counts, where a tile is emptiest, and then far beyond them."""
+    counts = [2, 5, 9, 17, 33, 65, 97, 129, 193, 257, 512, 1024, 2048]
+    cases = [Case(*shape, rows=count) for shape in LAYERS for count in counts]
+    return run("between", cases, quantised, fused)
+
+
+def small() -> Iterator[Result]:
+    shapes = [(128, 896), (512, 3584)]
+    cases = [Case(*shape, rows=count) for shape in shapes for count in ROWS]
+    return run("small", cases, quantised)
 
 
 def elsewhere() -> Iterator[Result]:
@@ -179,8 +239,9 @@ def elsewhere() -> Iterator[Result]:
         Case(4096, 11008),
         Case(14330, 4096),
         Case(4100, 4096),
+        Case(4096, 4112),
     ]
-    cases = [replace(case, rows=count) for count in (1, 4, warpsafe.MAX_ROWS) for case in cases]
+    cases = [replace(case, rows=count) for count in (1, 4, 9, 32, 64, 256) for case in cases]
     # Only one row: with more, an odd N makes bitsandbytes 0.50 store to a misaligned address.
     cases.append(Case(14331, 4096))
-    return run("elsewhere", cases, quantised, floor)
+    return run("elsewhere", cases, quantised, fused, floor)

@@ -1,4 +1,4 @@
-"""One picture: each kernel's speed over its peer's."""
+"""One picture: each kernel beside its peers."""
 
 import math
 from collections.abc import Callable
@@ -10,13 +10,14 @@ from matplotlib.figure import Figure
 from results import (
     BITSANDBYTES,
     DENSE,
+    HUMMING,
     OURS,
     PORTABLE,
     READ_FLOOR,
     TINYGEMM,
     XGRAMMAR,
     Result,
-    Row,
+    by_rows,
     speedup,
     table,
 )
@@ -35,10 +36,12 @@ def _bars(axes: Axes, series: Series, colours: list[str]) -> None:
         places = [group + (i + 0.5) * width - 0.4 for group in range(len(groups))]
         values = [heights.get(group) or math.nan for group in groups]
         axes.bar(places, values, width, label=label, color=colour)
+    axes.axhline(1, color="black", linewidth=0.8, linestyle="--")
     axes.set_xticks(range(len(groups)), groups)
 
 
-def _one_row(axes: Axes, rows: dict[str, Row]) -> None:
+def _one_row(axes: Axes, results: list[Result]) -> None:
+    rows = table(results, "gemv")
     shapes = {case.split()[0]: row for case, row in rows.items() if "bf16" in case}
     series = {
         name: {shape: speedup(row, BITSANDBYTES, name) for shape, row in shapes.items()}
@@ -50,25 +53,37 @@ def _one_row(axes: Axes, rows: dict[str, Row]) -> None:
     axes.set(title="4-bit GEMV, 1 row, bf16", ylabel=f"speed over {BITSANDBYTES}")
 
 
-def _more_rows(axes: Axes, rows: dict[str, Row]) -> None:
-    series: Series = {}
-    for case, row in rows.items():
-        shape, count, _ = case.split()
-        series.setdefault(f"{count[2:]} rows", {})[shape] = speedup(row, BITSANDBYTES)
-    _bars(axes, series, BLUES)
-    axes.set(title="4-bit GEMV, several rows, bf16", ylabel=f"speed over {BITSANDBYTES}")
+def _more_rows(axes: Axes, results: list[Result]) -> None:
+    means = by_rows(results, "rows", "between")
+    styles = {
+        OURS: (BLUES[0], "o-"),
+        BITSANDBYTES: ("#d95f02", "s-"),
+        HUMMING: ("#1b9e77", "^-"),
+        DENSE: (GREYS[0], "-"),
+        READ_FLOOR: ("black", ":"),
+    }
+    for name, (colour, style) in styles.items():
+        key = f"{name} gemm" if name == BITSANDBYTES else name
+        if points := {count: row[key] for count, row in means.items() if key in row}:
+            axes.plot(list(points), list(points.values()), style, color=colour, label=name, ms=3)
+    axes.set_xscale("log", base=2)
+    axes.set_yscale("log", base=2)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:g}")
+    title = "4-bit GEMV, bf16, geometric mean over the shapes"
+    axes.set(title=title, xlabel="rows", ylabel="microseconds")
 
 
-def _bitmask(axes: Axes, rows: dict[str, Row]) -> None:
+def _bitmask(axes: Axes, results: list[Result]) -> None:
     series: Series = {}
-    for case, row in rows.items():
+    for case, row in table(results, "bitmask").items():
         shape, pattern = case.split(", ")
         series.setdefault(pattern, {})[shape.replace(" ", "\n")] = speedup(row, XGRAMMAR)
     _bars(axes, series, BLUES)
     axes.set(title="Token bitmask", ylabel=f"speed over {XGRAMMAR}'s faster back end")
 
 
-PANELS: dict[str, Callable[[Axes, dict[str, Row]], None]] = {
+PANELS: dict[str, Callable[[Axes, list[Result]], None]] = {
     "gemv": _one_row,
     "rows": _more_rows,
     "bitmask": _bitmask,
@@ -88,8 +103,7 @@ def save(path: Path, machine: str, results: list[Result]) -> None:
         cells = strips[i].subgridspec(1, len(suites))
         for j, suite in enumerate(suites):
             axes = figure.add_subplot(cells[j])
-            PANELS[suite](axes, tables[suite])
-            axes.axhline(1, color="black", linewidth=0.8, linestyle="--")
+            PANELS[suite](axes, results)
             axes.margins(y=0.2)
             axes.tick_params(labelsize=8)
             axes.spines[["top", "right"]].set_visible(False)

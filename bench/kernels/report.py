@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from results import BITSANDBYTES, OURS, XGRAMMAR, Result, speedup, table
+from results import BITSANDBYTES, OURS, XGRAMMAR, Result, by_rows, speedup, table
 from targets import verdicts
 
 #: Each suite's title, and the peer that its last column compares with.
 SECTIONS = {
     "gemv": ("GEMV, 1 row, nested NF4 (N x K)", BITSANDBYTES),
-    "rows": ("GEMV, 4, 8 and 16 rows", BITSANDBYTES),
+    "rows": ("GEMV, 1 to 256 rows", BITSANDBYTES),
+    "between": ("GEMV, between and beyond those rows", BITSANDBYTES),
+    "small": ("GEMV, small layers", BITSANDBYTES),
     "elsewhere": ("GEMV elsewhere", BITSANDBYTES),
     "bitmask": ("Token bitmask", XGRAMMAR),
     "eager": ("Calls from a Python loop", BITSANDBYTES),
@@ -34,6 +36,14 @@ def _times(results: list[Result], suite: str) -> str:
         for case, row in table(results, suite).items()
     )
     return _section(title, ["microseconds", *names, f"speed over {peer}"], rows)
+
+
+def _means(results: list[Result]) -> str:
+    means = by_rows(results, "rows")
+    names = dict.fromkeys(name for row in means.values() for name in row)
+    rows = ([name, *(_number(row.get(name), ".1f") for row in means.values())] for name in names)
+    heads = ["microseconds at M =", *map(str, means)]
+    return _section("GEMV, geometric mean over the shapes", heads, rows)
 
 
 def _model(results: list[Result]) -> str:
@@ -61,6 +71,7 @@ def markdown(machine: str, results: list[Result]) -> str:
     return (
         f"{machine}\n\n"
         + _section("Targets", ["work", "measure", "target", "found", "outcome"], targets)
+        + _means(results)
         + "".join(_times(results, suite) for suite in SECTIONS)
         + _model(results)
         + _section(

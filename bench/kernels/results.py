@@ -1,12 +1,16 @@
 """What the benchmark records, and its CSV form."""
 
 import csv
+import re
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
+from statistics import geometric_mean
 
 OURS = "warpsafe"
 PORTABLE = "warpsafe portable"
 DEPENDENT = "warpsafe dependent"
+FUSED = "warpsafe fused"
+HUMMING = "Humming"
 BITSANDBYTES = "bitsandbytes"
 XGRAMMAR = "xgrammar"
 TINYGEMM = "tinygemm"
@@ -38,6 +42,27 @@ def table(results: list[Result], suite: str, field: str = "microseconds") -> dic
             if (value := getattr(result, field)) is not None:
                 row[result.contender] = value
     return rows
+
+
+def rows_of(case: str) -> int:
+    """M, of a case of the product."""
+    return int(re.findall(r"M=(\d+)", case)[0])
+
+
+def by_rows(results: list[Result], *suites: str) -> dict[int, Row]:
+    """For each M, the geometric mean over the shapes of each contender that ran them all."""
+    groups: dict[int, list[Row]] = {}
+    for suite in suites:
+        for case, row in table(results, suite).items():
+            groups.setdefault(rows_of(case), []).append(row)
+    return {
+        count: {
+            name: geometric_mean(row[name] for row in rows)
+            for name in rows[0]
+            if all(name in row for row in rows)
+        }
+        for count, rows in sorted(groups.items())
+    }
 
 
 def speedup(row: Row, peer: str, contender: str = OURS) -> float | None:

@@ -7,6 +7,7 @@ from statistics import geometric_mean
 from results import (
     BITSANDBYTES,
     DENSE,
+    HUMMING,
     OURS,
     PORTABLE,
     READ_FLOOR,
@@ -14,9 +15,14 @@ from results import (
     XGRAMMAR,
     Result,
     Row,
+    by_rows,
+    rows_of,
     speedup,
     table,
 )
+
+#: Where matmul_4bit calls bitsandbytes, the two differ only by the noise of timing.
+_SAME_SPEED = 0.97
 
 #: A figure for each case; None where a contender is missing.
 Figures = dict[str, float | None]
@@ -66,6 +72,19 @@ def _ratios(pairs: Iterable[tuple[str, float | None, float | None]]) -> Figures:
     return {case: a / b if a is not None and b else None for case, a, b in pairs}
 
 
+def _cliffs(results: list[Result]) -> Figures:
+    """Each case between the listed row counts, over its shape at the next of them."""
+    listed = table(results, "rows")
+    pairs = []
+    for case, row in table(results, "between").items():
+        above = [
+            c for c in listed if c.split()[0] == case.split()[0] and rows_of(c) > rows_of(case)
+        ]
+        if above:
+            pairs.append((case, row.get(OURS), listed[min(above, key=rows_of)].get(OURS)))
+    return _ratios(pairs)
+
+
 def verdicts(results: list[Result]) -> Iterator[Verdict]:
     over_peer = f"speed over {BITSANDBYTES}"
     of_floor = f"fraction of the {READ_FLOOR}'s speed"
@@ -78,15 +97,19 @@ def verdicts(results: list[Result]) -> Iterator[Verdict]:
     portable = _speedups(single, BITSANDBYTES, PORTABLE)
     yield from _judge(f"{work}, portable path", over_peer, "must", 1, portable)
 
-    work, several = "GEMV, 4, 8, 16 rows", table(results, "rows")
+    work, several = "GEMV, 1 to 256 rows", table(results, "rows")
     yield from _judge(work, over_peer, "must", 1.8, _speedups(several, BITSANDBYTES))
-    yield from _judge(work, f"speed over {DENSE}", "must", 1, _speedups(several, DENSE))
-    four_over_one = _ratios(
-        (case, row.get(OURS), single.get(case.replace("M=4", "M=1"), {}).get(OURS))
-        for case, row in several.items()
-        if "M=4 " in case
+    means = {f"M={count}": row for count, row in by_rows(results, "rows").items()}
+    yield from _judge(work, f"mean speed over {DENSE}", "aim", 1, _speedups(means, DENSE))
+    yield from _judge(work, f"mean speed over {HUMMING}", "aim", 1, _speedups(means, HUMMING))
+
+    work, others = "GEMV, other row counts", table(results, "between")
+    yield from _judge(
+        work, "time over the next listed count's", "must", 1.05, _cliffs(results), "most"
     )
-    yield from _judge(work, "time of 4 rows over 1", "aim", 1, four_over_one, "most")
+    yield from _judge(work, over_peer, "must", _SAME_SPEED, _speedups(others, BITSANDBYTES))
+    small = _speedups(table(results, "small"), BITSANDBYTES)
+    yield from _judge("GEMV, small layers", over_peer, "must", 1.5, small)
 
     elsewhere = table(results, "elsewhere")
     one_row = _only(elsewhere, lambda case: "M=1 " in case)
@@ -97,12 +120,12 @@ def verdicts(results: list[Result]) -> Iterator[Verdict]:
     tuned = min(filter(None, _speedups(single, READ_FLOOR).values()), default=None)
     beside = _ratios((case, value, tuned) for case, value in _speedups(one_row, READ_FLOOR).items())
     yield from _judge(work, f"{of_floor}, over the worst tuned case's", "aim", 0.9, beside)
-    work = "GEMV elsewhere, 4 and 16 rows"
-    yield from _judge(work, over_peer, "must", 1, _speedups(more_rows, BITSANDBYTES))
+    work = "GEMV elsewhere, 4 to 256 rows"
+    yield from _judge(work, over_peer, "must", _SAME_SPEED, _speedups(more_rows, BITSANDBYTES))
 
     errors = _ratios(
         (case, row.get(OURS), row.get(f"{BITSANDBYTES} gemm"))
-        for suite in ("gemv", "rows", "elsewhere")
+        for suite in ("gemv", "rows", "between", "small", "elsewhere")
         for case, row in table(results, suite, "error").items()
     )
     yield from _judge("GEMV, all cases", f"error over {BITSANDBYTES}'", "must", 1, errors, "most")

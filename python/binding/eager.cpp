@@ -17,7 +17,7 @@ struct arguments {
   PyObject* state;  ///< bitsandbytes' QuantState.
   PyObject* bias;
   PyObject* code;
-  std::int64_t max_rows;
+  PyObject* max_rows;  ///< None stands for the library's own limit.
   gemv_options options;
 };
 
@@ -110,19 +110,27 @@ PyObject* multiply(const arguments& given, references& held) {
   if (!is_plain_tensor(given.x) || !read(given.x, x) || x.ndim == 0 || !x.is_floating() ||
       !(simulated ? x.device.device_type == kDLCPU
                   : x.device.device_type == kDLCUDA || x.device.device_type == kDLROCM) ||
-      x.size == 0 || x.size / x.shape[x.ndim - 1] > given.max_rows ||
-      needs_gradients(given, held) || !read_weights(x, given, held, weights) ||
+      x.size == 0 || needs_gradients(given, held) || !read_weights(x, given, held, weights) ||
       !read_elements(x, given.bias, x.dtype, bias)) {
     return Py_None;
   }
 
   const device_scope device(x.device.device_id);
+  const std::int64_t rows = x.size / weights.inputs;
+  std::int64_t max_rows = 0;
+  if (given.max_rows != Py_None) {
+    max_rows = to_count(given.max_rows);
+  } else if (!gemv_4bit_row_limit(element_type(x), weights.inputs, given.options, max_rows).ok()) {
+    return Py_None;
+  }
+  if (rows > max_rows) {
+    return Py_None;
+  }
   PyObject* const result = allocate_like(x, weights.outputs, held);
   dense y;
   if (!read(result, y)) {
     return Py_None;
   }
-  const std::int64_t rows = x.size / weights.inputs;
   PyThreadState* const thread = PyEval_SaveThread();  // A full queue makes a launch wait.
   const bool launched =
       gemv_4bit(element_type(x), {x.first(), rows, weights.inputs}, weights, bias,
@@ -137,7 +145,7 @@ PyObject* try_gemv_4bit(PyObject* /*module*/, PyObject* const* values, Py_ssize_
   if (count != 8) {
     return PyErr_Format(PyExc_TypeError, "expected 8 arguments, found %zd", count);
   }
-  arguments given{values[0], values[1], values[2], values[3], values[4], to_count(values[5]), {}};
+  arguments given{values[0], values[1], values[2], values[3], values[4], values[5], {}};
   if (!PyBool_Check(values[6]) || !PyBool_Check(values[7])) {
     Py_RETURN_NONE;
   }
@@ -151,6 +159,24 @@ PyObject* try_gemv_4bit(PyObject* /*module*/, PyObject* const* values, Py_ssize_
   }
 }
 
+PyObject* row_limit(PyObject* /*module*/, PyObject* values) {
+  int index = 0;
+  long long inputs = 0;
+  int portable = 0;
+  if (PyArg_ParseTuple(values, "iLp", &index, &inputs, &portable) == 0) {
+    return nullptr;
+  }
+  try {
+    const device_scope device(index);
+    std::int64_t rows = 0;
+    const status found = gemv_4bit_row_limit(dtype::bf16, inputs, {portable != 0}, rows);
+    return found.ok() ? PyLong_FromLongLong(rows)
+                      : PyErr_Format(PyExc_RuntimeError, "%s", found.message());
+  } catch (const std::exception& refusal) {
+    return PyErr_Format(PyExc_RuntimeError, "%s", refusal.what());
+  }
+}
+
 }  // namespace
 }  // namespace warp::detail::binding
 
@@ -160,6 +186,7 @@ PyMODINIT_FUNC PyInit__binding() {
   static PyMethodDef functions[] = {
       {"try_gemv_4bit", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(try_gemv_4bit)),
        METH_FASTCALL, "What the operator gemv_4bit would return, or None: then call the operator."},
+      {"row_limit", row_limit, METH_VARARGS, "gemv_4bit_row_limit for 16-bit types on a device."},
       {}};
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT,
                                    "_binding",

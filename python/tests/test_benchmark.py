@@ -34,7 +34,7 @@ def _rehearsal():
 def test_a_rehearsal_runs_every_suite(bench, tmp_path):
     code, text = bench()
     assert code == 0
-    assert text.count("\n## ") == 7
+    assert text.count("\n## ") == 10
     assert "Not timed" not in text
     assert (tmp_path / "results.png").read_bytes().startswith(b"\x89PNG")
     assert bench("--from-csv", str(tmp_path / "results.csv")) == (0, text)
@@ -80,3 +80,12 @@ def test_targets_are_judged_against_the_faster_peer(bench, tmp_path):
     assert "geometric mean of 2 | must: at least 1.3 | 1.34 | met |" in text
     assert "worst of 2 | must: at least 0.95 | 0.90 (b, x) | **missed** |" in text
     assert "geometric mean of 2 | aim: at least 1.5 | 1.34 | **missed** |" in text
+
+
+def test_a_row_count_is_held_to_the_next_listed_one(bench, tmp_path):
+    times = [("rows", 16, 10), ("rows", 32, 20), ("rows", 64, 30), ("between", 17, 22)]
+    lines = [f"{suite},8x8 M={rows} bf16,warpsafe,{time},,,card" for suite, rows, time in times]
+    head = "suite,case,contender,microseconds,error,problem,machine"
+    (tmp_path / "in.csv").write_text("\n".join([head, *lines]))
+    _, text = bench("--from-csv", str(tmp_path / "in.csv"))
+    assert "must: at most 1.05 | 1.10 (8x8 M=17 bf16) | **missed** |" in text

@@ -1,3 +1,4 @@
+import ast
 import copy
 import inspect
 import sys
@@ -120,6 +121,36 @@ def test_out_receives_the_result(device):
         warpsafe.matmul_4bit(x, packed, state, out.half())
     with pytest.raises(ValueError, match="out has shape"):
         warpsafe.matmul_4bit(x[:1], packed, state, out)
+
+
+def test_a_bias_may_lie_at_any_byte(device):
+    if device != "cpu":
+        pytest.skip("only a file mapped on the CPU gives such a tensor")
+    packed, state = quantised(device)
+    x, bias = torch.randn(2, 128), torch.randn(24)
+    skewed = torch.frombuffer(bytearray(97), dtype=torch.float32, offset=1)
+    skewed.copy_(bias)
+    assert skewed.data_ptr() % 4
+    assert_product(warpsafe.matmul_4bit(x, packed, state, bias=skewed), x, packed, state, bias)
+
+
+def test_the_product_does_not_import_its_own_stand_ins():
+    imports = ast.walk(ast.parse(inspect.getsource(warpsafe._gemv)))
+    assert "_bitsandbytes" not in [i.module for i in imports if isinstance(i, ast.ImportFrom)]
+
+
+@pytest.mark.parametrize("inputs", [128, 80])
+@pytest.mark.filterwarnings("ignore:inner dimension")
+def test_matmul_takes_rows_up_to_the_devices_limit(device, monkeypatch, inputs):
+    packed, state = bnb.functional.quantize_4bit(torch.randn(24, inputs, device=device))
+    limit = warpsafe.max_rows(torch.empty(0, inputs, dtype=torch.float16, device=device))
+    assert limit >= warpsafe.MAX_ROWS
+    x = torch.randn(limit + 1, inputs, dtype=torch.float16, device=device)
+    assert operators_called(lambda: warpsafe.matmul_4bit(x[1:], packed, state))
+    assert not operators_called(lambda: warpsafe.matmul_4bit(x, packed, state))
+    assert try_gemv_4bit(x, packed, state, None, None, None, False, False) is None
+    monkeypatch.delattr(warpsafe._gemv, "_multiply")
+    assert_product(warpsafe.matmul_4bit(x[1:], packed, state), x[1:], packed, state)
 
 
 def test_matmul_leaves_many_rows_to_bitsandbytes(device):

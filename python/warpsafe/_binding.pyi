@@ -6,8 +6,9 @@ def try_gemv_4bit(
     state: object,
     bias: Tensor | None,
     code: Tensor | None,
-    max_rows: int,
+    max_rows: int | None,
     portable: bool,
     dependent_launch: bool,
     /,
 ) -> Tensor | None: ...
+def row_limit(device: int, inputs: int, portable: bool, /) -> int: ...

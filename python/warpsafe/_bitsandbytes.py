@@ -1,14 +1,12 @@
-"""bitsandbytes' own functions, and what stands in for them. Imported before any is replaced."""
+"""What stands in for bitsandbytes' functions."""
 
-import bitsandbytes
 from torch import Tensor
 
 from . import _gemv
 from ._gemv import QuantState
 from ._library import SIMULATED
-
-original_gemv_4bit = bitsandbytes.functional.gemv_4bit
-original_matmul_4bit = bitsandbytes.matmul_4bit
+from ._originals import original_gemv_4bit as original_gemv_4bit
+from ._originals import original_matmul_4bit as original_matmul_4bit
 
 
 def gemv_4bit(

@@ -10,14 +10,16 @@ from typing import Any, TypeAlias
 import torch
 from torch import Tensor
 
-from ._library import SIMULATED, is_observed, ops, try_gemv_4bit
+from ._binding import row_limit
+from ._library import DEVICE_TYPE, SIMULATED, is_observed, ops, try_gemv_4bit
 
 QuantState: TypeAlias = Any  # bitsandbytes.functional.QuantState, which is slow to import.
 
-#: matmul_4bit leaves more rows than this, one pass over the weights, to bitsandbytes.
+#: matmul_4bit takes this many rows on any device; max_rows() says where it takes more.
 MAX_ROWS = 16
 _ANY_ROWS = sys.maxsize
 _BLOCKS_PER_NESTED_SCALE = 256
+_ALIGNED_INPUTS = 32
 
 _gemv = ops.gemv_4bit.default
 
@@ -27,6 +29,29 @@ def has_plain_layout(state: QuantState) -> bool:
     if SIMULATED and getattr(state, "packing_format_for_cpu", False):
         return False
     return not state.nested or state.state2.blocksize == _BLOCKS_PER_NESTED_SCALE
+
+
+def _row_limits(device: torch.device, portable: bool) -> tuple[int, int]:
+    """For aligned and for other rows of weights."""
+    if device.type != DEVICE_TYPE:
+        return MAX_ROWS, MAX_ROWS
+    index = (
+        0 if SIMULATED else torch.cuda.current_device() if device.index is None else device.index
+    )
+    return row_limit(index, _ALIGNED_INPUTS, portable), row_limit(index, 1, portable)
+
+
+# What torch.compiler.assume_constant_result does, without the second that importing Dynamo takes.
+_row_limits._dynamo_marked_constant = True  # type: ignore[attr-defined]
+
+
+def max_rows(A: Tensor, *, portable: bool = False) -> int:
+    """The most rows that :func:`matmul_4bit` takes of a tensor with A's device, type and width.
+
+    With more, expanding the weights for a dense product is faster, as bitsandbytes does it.
+    """
+    aligned, other = _row_limits(A.device, portable or A.dtype == torch.float32)
+    return aligned if A.shape[-1] % _ALIGNED_INPUTS == 0 else other
 
 
 def _check_state(name: str, state: QuantState) -> None:
@@ -83,7 +108,7 @@ def gemv_4bit(
     for ``state.code``. As in bitsandbytes, the two ``transposed`` flags have no effect.
 
     Args:
-        portable: Runs the code that AMD GPUs run, where NVIDIA's tensor cores would be used.
+        portable: Runs the kernel that needs no matrix cores, where those would be used.
         dependent_launch: Lets the kernel set itself up while the stream's previous one ends.
     """
     if out is None and state is not None and not is_observed():
@@ -111,17 +136,17 @@ def matmul_4bit(
 ) -> Tensor:
     """``A @ W.T + bias``, with the options of :func:`gemv_4bit`.
 
-    bitsandbytes' own function takes the calls that need gradients, have more than ``MAX_ROWS``
-    rows, or bring weights in another layout.
+    bitsandbytes' own function takes the calls that need gradients, have more rows than
+    :func:`max_rows`, or bring weights in another layout.
     """
     if out is None and not is_observed():
-        result = try_gemv_4bit(A, B, quant_state, bias, None, MAX_ROWS, portable, dependent_launch)
+        result = try_gemv_4bit(A, B, quant_state, bias, None, None, portable, dependent_launch)
         if result is not None:
             return result
     _check_state("quant_state", quant_state)
     outputs, inputs = quant_state.shape
     if (
-        A.numel() > MAX_ROWS * inputs
+        (A.numel() > MAX_ROWS * inputs and A.numel() > max_rows(A, portable=portable) * inputs)
         or (
             torch.is_grad_enabled()
             and (A.requires_grad or (bias is not None and bias.requires_grad))
@@ -129,7 +154,7 @@ def matmul_4bit(
         or (outputs != inputs and A.dim() > 0 and A.shape[-1] == outputs)  # Quantised from W.T.
         or not has_plain_layout(quant_state)
     ):
-        from ._bitsandbytes import original_matmul_4bit
+        from ._originals import original_matmul_4bit
 
         theirs: Tensor = original_matmul_4bit(A, B, quant_state, out, bias)
         return theirs
