@@ -8,6 +8,7 @@ foreach(suite IN ITEMS input ${suites_${warpsafe_backend}})
     environment
     "PYTHONPATH=${program}"
     "AUDIT_PROGRAM=${program}"
+    "AUDIT_VERSION=${warpsafe_VERSION}"
     "AUDIT_CXX=${CMAKE_CXX_COMPILER}"
     "AUDIT_COMPILER=${CMAKE_${warpsafe_language}_COMPILER}"
   )

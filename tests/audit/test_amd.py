@@ -1,11 +1,14 @@
 """Binaries from ROCm's Clang."""
 
 import json
+import os
 import struct
+import subprocess
 import unittest
+import zipfile
 import zlib
 
-from support import COMPILER, CXX, SOURCE, AuditTest
+from support import COMPILER, CXX, PROGRAM, SOURCE, AuditTest
 
 TILED_32 = "_ZN3bad5tiledILi32EEEvPi"
 
@@ -98,16 +101,18 @@ class Amd(AuditTest):
     def test_features_and_families(self) -> None:
         self.compile("modes.hipfb", "gfx90a:xnack+,gfx11-generic", "--cuda-device-only")
         self.expect(
-            0, ["modes.hipfb", "--expect=gfx90a gfx1100"], "gfx1100 is served by gfx11-generic"
+            0,
+            ["modes.hipfb", "--expect=gfx90a:xnack+ gfx1100"],
+            "gfx1100 is served by gfx11-generic",
         )
-        found = self.findings("modes.hipfb", "--expect=gfx90a:xnack-,gfx1201,gfx90a:xnack+")
-        self.assertEqual([finding[1] for finding in found], [["gfx90a:xnack-"], ["gfx1201"]])
+        found = self.findings("modes.hipfb", "--expect=gfx90a:xnack-,gfx1201,gfx90a")
+        self.assertEqual([one[1] for one in found], [["gfx90a:xnack-"], ["gfx1201"], ["gfx90a"]])
 
     def test_the_older_compressed_format_with_zlib(self) -> None:
         self.compile("plain.hipfb", "gfx942", "--cuda-device-only")
         plain = (self.folder / "plain.hipfb").read_bytes()
         packed = zlib.compress(plain)
-        for status, size in ((0, len(plain)), (2, len(plain) + 1), (2, 0)):
+        for status, size in ((0, len(plain)), (2, len(plain) + 1), (2, 99), (2, 0), (2, 1 << 30)):
             header = struct.pack("<4sHHII8x", b"CCOB", 2, 0, 24 + len(packed), size)
             (self.folder / "zlib.hipfb").write_bytes(header + packed)
             self.expect(status, ["zlib.hipfb"], "damaged" if status else "gfx942 +3 +64")
@@ -121,6 +126,51 @@ class Amd(AuditTest):
         self.expect(2, ["unlinked.o"], "-fgpu-rdc", "audit the linked")
         self.make("ar", "qc", "partly.a", "unlinked.o", "good.o")
         self.expect(0, ["partly.a"], r"not checked: partly.a\(unlinked.o\)")
+
+    def test_the_new_offload_driver(self) -> None:
+        flags = ["--offload-new-driver", "-fgpu-rdc"]
+        self.compile("bad.new.o", "gfx942", *flags, "-DFAULT_TEMPLATE")
+        link = [COMPILER, *flags, "--offload-arch=gfx942", "-nogpulib", "--hip-link", "-shared"]
+        self.make(*link, "bad.new.o", "-o", "new.so")
+        self.assertEqual(self.findings("new.so"), [("missing-kernel", ["gfx942"], [TILED_32])])
+
+    def test_wheels_folders_and_several_files(self) -> None:
+        package = self.folder / "package"
+        (package / "deep").mkdir(parents=True)
+        (package / "README").write_text("text")
+        self.make("cp", "good.so", "bad.o", "package/deep")
+        (package / "link.o").symlink_to("deep/bad.o")
+        (package / "deep/up").symlink_to("..")
+        with zipfile.ZipFile(self.folder / "p.whl", "w", zipfile.ZIP_DEFLATED) as wheel:
+            for name in ("README", "deep/good.so", "deep/bad.o"):
+                wheel.write(package / name, name)
+        for inputs in (["package"], ["p.whl"], ["good.so", "--all", "bad.o"]):
+            self.assertEqual(self.findings(*inputs), [("missing-kernel", ["gfx942"], [TILED_32])])
+            self.assertEqual(len(self.report(*inputs)["registered"]), 7)
+        self.expect(1, ["p.whl"], r"host code of p.whl\(deep/bad.o\) registers")
+        self.expect(2, ["good.so", "package/README"], "README is not a binary")
+
+    def test_widths_that_no_clang_knows_are_counted(self) -> None:
+        (self.folder / "old").mkdir()
+        (self.folder / "old/clang").symlink_to("/bin/false")
+        command = [PROGRAM, "--tools=old", "good.o"]
+        output = subprocess.check_output(command, cwd=self.folder, text=True)
+        self.assertEqual(output.count("no Clang here knows"), 1)
+        self.assertIn("good.o: no findings; widths not checked: 5", output)
+
+    def test_output_that_cannot_be_written(self) -> None:
+        self.make("cp", "good.o", "gr\u00fc\u00df.o")
+        environment = {**os.environ, "PYTHONIOENCODING": "ascii"}
+        for ending, status in (("", 0), ("--json >&-", 2), ("> /dev/full", 2)):
+            result = subprocess.run(
+                ["sh", "-c", f'"$0" gr*.o {ending}', PROGRAM],
+                cwd=self.folder,
+                env=environment,
+                capture_output=True,
+                check=False,
+            )
+            self.assertEqual(result.returncode, status, result.stderr)
+            self.assertNotRegex(result.stderr, b"Traceback|Exception")
 
     def test_damage(self) -> None:
         self.expect_refusal_when_cut("good.so")

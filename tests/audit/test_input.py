@@ -1,10 +1,16 @@
 """What needs no GPU compiler."""
 
+import json
+import os
 import unittest
 
-from warpsafe_audit.targets import in_family
+from warpsafe_audit.model import AuditError, Target
+from warpsafe_audit.targets import Expected, parse_list, serving
 
 from support import CXX, HERE, AuditTest
+
+# The CMake tests read the same table.
+NAMES = json.loads((HERE.parent / "architecture_names.json").read_text())
 
 
 class Input(AuditTest):
@@ -26,43 +32,62 @@ class Input(AuditTest):
         self.expect(2, ["empty"], "an empty file")
         self.expect(2, ["host.cpp"], "not a binary", "starts with b'int main")
         self.expect(2, ["absent"], "cannot read absent")
-        self.expect(2, ["."], "expected: a file")
+        self.expect(2, ["/dev/null"], "expected: a file")
+        (self.folder / "nothing").mkdir()
+        self.expect(2, ["nothing"], "nothing holds no GPU code")
+        (self.folder / "cut.whl").write_bytes(b"PK\3\4")
+        self.expect(2, ["cut.whl"], "cut.whl is truncated")
+        (self.folder / "code.kpack").write_bytes(b"KPAK" + bytes(32))
+        self.make("objcopy", "--add-section=.rocm_kpack_ref=code.kpack", "host", "split")
+        for name in ("code.kpack", "split"):
+            self.expect(2, [name], "in a .kpack file, which the audit cannot read")
+
+    def test_the_version_is_the_projects(self) -> None:
+        self.expect(0, ["--version"], f"^warpsafe-audit {os.environ['AUDIT_VERSION']}\n$")
 
     def test_bad_options(self) -> None:
         self.expect(2, ["host", "--expect", "gfx942,MI300X"], "unknown architecture 'mi300x'")
         self.expect(2, ["host", "--expect", ""], "unknown architecture ''")
         self.expect(2, ["host", "--ignore", "scan("], "not a regular expression")
-        for text in ("", "[]", '{"format": 2, "targets": []}', "[" * 100000, " " * 300000):
+        endless = '{"format": 1, "targets": [{"name": "gfx942", "lanes": Infinity}]}'
+        for text in (
+            endless,
+            endless.replace("Infinity", "9" * 400),
+            "",
+            "[]",
+            '{"format": 2, "targets": []}',
+            "[" * 100000,
+            " " * 300000,
+        ):
             (self.folder / "record.json").write_text(text)
             self.expect(2, ["host", "--record", "record.json"], "not a probe record")
 
-    def test_families_are_those_of_the_launch(self) -> None:
-        families = ["9", "9-4", "10-1", "10-3", "11", "12", "12-5"]
-        chips = [
-            "803",
-            "900",
-            "906",
-            "908",
-            "90a",
-            "90c",
-            "942",
-            "950",
-            "1010",
-            "1030",
-            "1036",
-            "1100",
-            "1151",
-            "1170",
-            "1201",
-            "1250",
-        ]
-        lines = ["#include <warp/detail/coverage.h>"]
-        for family in (f"gfx{family}-generic" for family in families):
-            for chip in (f"gfx{chip}" for chip in chips):
-                answer = int(in_family(family, chip))
-                lines.append(
-                    f'static_assert(warp::detail::in_amd_family("{family}", "{chip}") == {answer});'
+    def test_spellings_are_those_of_cmake(self) -> None:
+        for typed, meaning in NAMES["spellings"].items():
+            with self.subTest(typed):
+                if meaning == "refused":
+                    self.assertRaises(AuditError, parse_list, typed)
+                    continue
+                name, codes = meaning.split()
+                # Where CMake adds PTX unasked, the audit takes either kind of code.
+                either = codes == "machine+ptx" and "+" not in typed
+                wanted = [""] if either else codes.split("+")
+                self.assertEqual(parse_list(typed), [Expected(name, code) for code in wanted])
+
+    def test_code_serves_the_same_devices_as_in_cmake_and_at_a_launch(self) -> None:
+        lines = ["#include <warp/detail/coverage.h>", "using namespace warp::detail;"]
+        for case in NAMES["code"]:
+            built = [Target(name, "machine") for name in case["for"]]
+            listed = ", ".join(map(json.dumps, case["for"]))
+            for wanted in (*case["serves"], *case["not"]):
+                served = wanted in case["serves"]
+                self.assertEqual(
+                    bool(serving(built, Expected(wanted, ""))), served, (built, wanted)
                 )
+                calls = [f'covers_every_mode({{{listed}}}, "{wanted}")']
+                if len(built) == 1:
+                    calls.append(f'is_instance({listed}, "{wanted}")')
+                lines += (f"static_assert({call} == {int(served)});" for call in calls)
         (self.folder / "families.cpp").write_text("\n".join(lines))
         self.make(CXX, "-std=c++17", "-fsyntax-only", f"-I{HERE}/../../include", "families.cpp")
 

@@ -8,7 +8,9 @@ file(
 )
 add_custom_command(
   OUTPUT "${program}"
-  COMMAND "${CMAKE_COMMAND}" "-Dprogram=${program}" "-Dmodules=${modules}" -P pack.cmake
+  COMMAND
+    "${CMAKE_COMMAND}" "-Dprogram=${program}" "-Dmodules=${modules}" -Dversion=${warpsafe_VERSION}
+    -P pack.cmake
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
   DEPENDS ${modules} pack.cmake
   COMMENT "Packing warpsafe-audit"

@@ -4,4 +4,4 @@ import sys
 
 from warpsafe_audit.command import main
 
-sys.exit(main())
+sys.exit(main("(not packed)"))  # pack.cmake puts the project's version here.

@@ -74,7 +74,7 @@ def read_bundle(bundle: Span, folder: Path, tools: Toolbox) -> FatBinary:
     result = FatBinary(bundle.name, {})
     compiled: list[Target] = []
     paths: list[Path] = []
-    for entry, code in unbundle(bundle, folder).items():
+    for entry, code in unbundle(bundle, folder, tools).items():
         magic = code.read(0, 4)
         if magic == b"\x7fELF":
             compiled.append(Target(_target_id(entry), "machine"))

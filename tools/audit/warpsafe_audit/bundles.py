@@ -6,14 +6,13 @@ first, and no compressed one that is newer than itself, so their tables of conte
 
 from __future__ import annotations
 
-import ctypes
-import mmap
 import struct
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from .compression import METHODS, CorruptData
 from .model import AuditError, Span, damaged
+from .tools import Toolbox
 
 PLAIN = b"__CLANG_OFFLOAD_BUNDLE__"
 COMPRESSED = b"CCOB"
@@ -21,6 +20,9 @@ COMPRESSED = b"CCOB"
 # By version: magic and version, method, total size, expanded size, hash.
 _COMPRESSED_HEADERS = {2: "<6xHII8x", 3: "<6xHQQ8x"}
 _EXPANDED_LIMIT = 1 << 34
+# Real code shrinks far less, even with many targets that are alike.
+_RATIO_LIMIT = 1000
+_ANY_RATIO_UP_TO = 1 << 26
 
 
 def _entries(bundle: Span) -> Iterator[tuple[str, int, int]]:
@@ -57,40 +59,32 @@ def bundle_size(rest: Span) -> int:
     return rest.numbers(0, _compressed_header(rest))[1]
 
 
-def _expand_zlib(packed: bytes, output: mmap.mmap) -> int:
-    try:
-        return output.write(zlib.decompressobj().decompress(packed, len(output)))
-    except zlib.error:
-        return 0
-
-
-def _expand_zstd(packed: bytes, output: mmap.mmap) -> int:
-    decompress = ctypes.CDLL("libzstd.so.1").ZSTD_decompress
-    decompress.argtypes = [ctypes.c_void_p, ctypes.c_size_t] * 2
-    decompress.restype = ctypes.c_ssize_t  # Errors are negative.
-    address = ctypes.addressof(ctypes.c_char.from_buffer(output))
-    return int(decompress(address, len(output), packed, len(packed)))
-
-
-_METHODS = {0: _expand_zlib, 1: _expand_zstd}
-
-
-def _expand(bundle: Span, path: Path) -> Span:
+def _expand(bundle: Span, path: Path, tools: Toolbox) -> Span:
     header = _compressed_header(bundle)
     method, _, size = bundle.numbers(0, header)
-    if method not in _METHODS or not 0 < size <= _EXPANDED_LIMIT:
-        expected = f"zlib or zstd data that expands to at most {_EXPANDED_LIMIT} bytes"
+    limit = min(_EXPANDED_LIMIT, max(_ANY_RATIO_UP_TO, _RATIO_LIMIT * bundle.size))
+    if method not in METHODS or not 0 < size <= limit:
+        expected = f"zlib or zstd data that expands to at most {limit} bytes"
         raise damaged(bundle.name, expected, f"method {method} and {size} bytes")
-    packed = bundle.read(struct.calcsize(header))
-    with mmap.mmap(-1, size) as output:
-        if _METHODS[method](packed, output) != size or output[: len(PLAIN)] != PLAIN:
-            raise damaged(bundle.name, f"a compressed bundle of {size} bytes", "other data")
-        path.write_bytes(output)
-    return Span.whole(bundle.name, path)
+    start = struct.calcsize(header)
+    packed = bundle.part(start, max(bundle.size - start, 0)).as_file(path.with_suffix(".packed"))
+    expected = f"a compressed bundle of {size} bytes"
+    try:
+        with path.open("wb") as output:
+            for block in METHODS[method](packed, tools):
+                if output.tell() + len(block) > size:
+                    raise damaged(bundle.name, expected, "more")
+                output.write(block)
+    except CorruptData as error:
+        raise damaged(bundle.name, expected, str(error)) from error
+    expanded = Span.whole(bundle.name, path)
+    if expanded.size != size or expanded.read(0, len(PLAIN)) != PLAIN:
+        raise damaged(bundle.name, expected, "other data")
+    return expanded
 
 
-def unbundle(bundle: Span, folder: Path) -> dict[str, Span]:
+def unbundle(bundle: Span, folder: Path, tools: Toolbox) -> dict[str, Span]:
     """The entries that hold anything, by ID."""
     if bundle.read(0, len(COMPRESSED)) == COMPRESSED:
-        bundle = _expand(bundle, folder / "bundle")
+        bundle = _expand(bundle, folder / "bundle", tools)
     return {entry: bundle.part(offset, size) for entry, offset, size in _entries(bundle) if size}

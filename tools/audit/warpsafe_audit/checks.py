@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .model import FatBinary, Kernel, Module, Target, symbols_of
 from .registration import same_template, split
-from .targets import Expected, serving
+from .targets import Expected, same_vendor, serving
 
 
 class Finding(NamedTuple):
@@ -71,7 +71,11 @@ class Checks:
             if fat_binary.symbols() - self.ignored
         ]
         for expected in expectations:
-            lacking = [one for one in fat_binaries if not serving(one.kernels, expected)]
+            # A wheel may ship one library for each vendor.
+            ours = [
+                one for one in fat_binaries if any(same_vendor(t, expected) for t in one.kernels)
+            ]
+            lacking = [one for one in ours or fat_binaries if not serving(one.kernels, expected)]
             if not lacking:
                 continue
             symbols = sorted(symbols_of(lacking) - self.ignored)

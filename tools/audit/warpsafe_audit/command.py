@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import io
+import os
 import re
 import signal
 import sys
@@ -12,7 +14,8 @@ from pathlib import Path
 from . import amd
 from .checks import Checks, kernels_by_target, unread
 from .files import read_binary
-from .model import AuditError, Target
+from .inputs import binaries_in
+from .model import AuditError, Module, Target, symbols_of
 from .report import Report
 from .targets import Expected, parse_list, processor_of, read_record, serving
 from .tools import Toolbox
@@ -27,14 +30,20 @@ def _pattern(text: str) -> re.Pattern[str]:
         ) from error
 
 
-def _parse_arguments() -> argparse.Namespace:
+def _parse_arguments(version: str) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="warpsafe-audit",
         description="Lists the GPU kernels in a finished binary, and finds wave-width faults.",
         epilog="Exit status: 0 no findings, 1 findings, 2 the audit could not be made.",
     )
     add = parser.add_argument
-    add("binary", type=Path, help="an executable, shared library, archive or object")
+    add(
+        "binary",
+        type=Path,
+        nargs="+",
+        help="executables, shared libraries, archives, objects, wheels or folders",
+    )
+    add("--version", action="version", version=f"warpsafe-audit {version}")
     add(
         "--expect",
         metavar="LIST",
@@ -66,7 +75,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--all", action="store_true", help="list every kernel and finding, however many")
     add("--quiet", action="store_true", help="leave out the tables")
     add("--json", action="store_true", help="print everything as JSON")
-    return parser.parse_args()
+    return parser.parse_intermixed_args()
 
 
 def _probed_lanes(target: Target, record: dict[Expected, int], tools: Toolbox) -> int | None:
@@ -76,24 +85,29 @@ def _probed_lanes(target: Target, record: dict[Expected, int], tools: Toolbox) -
     return amd.probe_lanes(target.name, tools) if target.name.startswith("gfx") else None
 
 
+def _read(path: Path, tools: Toolbox) -> list[Module]:
+    modules = [module for file in binaries_in(path) for module in read_binary(file, tools)]
+    if not any(module.registered or symbols_of(module.fat_binaries) for module in modules):
+        raise AuditError(
+            f"{path} holds no GPU code that can be audited",
+            "kernels compiled for an AMD or NVIDIA target",
+            "; ".join(unread(modules)) or "none",
+            "audit the linked file that holds the kernels; a simulator build has none",
+        )
+    return modules
+
+
 def _audit(options: argparse.Namespace) -> Report:
     tools = Toolbox(options.tools)
     record = read_record(options.record) if options.record else {}
     expectations = parse_list(",".join(options.expect)) if options.expect else list(record)
 
-    modules = read_binary(options.binary, tools)
+    modules = [module for path in options.binary for module in _read(path, tools)]
     kernels = kernels_by_target(modules)
     notes = unread(modules)
     symbols = {kernel.symbol for own in kernels.values() for kernel in own}
     registered: set[str] = set().union(*(module.registered for module in modules))
     symbols |= registered
-    if not symbols:
-        raise AuditError(
-            f"{options.binary} holds no GPU code that can be audited",
-            "kernels compiled for an AMD or NVIDIA target",
-            "; ".join(notes) or "none",
-            "audit the linked file that holds the kernels; a simulator build has none",
-        )
 
     names = tools.demangle(symbols)
     ignored = {
@@ -114,29 +128,58 @@ def _audit(options: argparse.Namespace) -> Report:
     probed = {target: _probed_lanes(target, record, tools) for target in kernels}
     for target, lanes in probed.items():
         findings += checks.widths(target, kernels[target], lanes)
-        if lanes is None and target.code == "machine" and not target.name.startswith("sm_"):
-            notes.append(
-                f"no Clang here knows {target}, so its width is not checked; give --record"
-            )
+    unknown = [
+        target
+        for target, lanes in probed.items()
+        if lanes is None and target.code == "machine" and not target.name.startswith("sm_")
+    ]
+    unchecked = sum(one.symbol not in ignored for target in unknown for one in kernels[target])
+    if unchecked:
+        notes.append(
+            f"no Clang here knows {', '.join(map(str, unknown))}, so the widths of their kernels "
+            "are not checked; give --record, or --tools with a newer Clang"
+        )
     findings += checks.missing_kernels()
-    return Report(str(options.binary), kernels, registered, probed, names, findings, notes)
+    return Report(
+        ", ".join(map(str, options.binary)),
+        kernels,
+        registered,
+        probed,
+        names,
+        findings,
+        notes,
+        unchecked,
+    )
 
 
-def main() -> int:
+def _print(report: Report, options: argparse.Namespace) -> None:
+    if not isinstance(sys.stdout, io.TextIOWrapper):
+        raise OSError("the standard output is closed")
+    sys.stdout.reconfigure(errors="backslashreplace")  # Names need not fit the locale.
+    try:
+        if options.json:
+            report.print_json()
+        else:
+            if not options.quiet:
+                report.print_tables(options.all)
+            report.print_findings(options.all)
+        sys.stdout.flush()
+    except OSError as error:
+        # Or Python would try again as it exits, and change the status.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise OSError(f"cannot write the report: {error.strerror}") from error
+
+
+def main(version: str) -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # End quietly in `warpsafe-audit ... | head`.
-    options = _parse_arguments()
+    options = _parse_arguments(version)
     try:
         report = _audit(options)
+        _print(report, options)
     except (AuditError, OSError) as error:
         print(f"warpsafe-audit: {error}", file=sys.stderr)
         return 2
     except Exception:  # Python's own exit status would read as "findings".
         traceback.print_exc()
         return 2
-    if options.json:
-        report.print_json()
-    else:
-        if not options.quiet:
-            report.print_tables(options.all)
-        report.print_findings(options.all)
     return 1 if report.findings else 0

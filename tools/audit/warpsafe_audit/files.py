@@ -16,10 +16,15 @@ from .tools import AR, READELF, Toolbox
 
 Reader = Callable[[Span, Path, Toolbox], FatBinary]
 
+_ARCHIVES = (b"!<arch>\n", b"!<thin>\n")
 _ELF = b"\x7fELF"
 _GPU_MACHINES: dict[int, Reader] = {190: nvidia.read_fat_binary, 224: amd.read_code_object}
 _SECTION = re.compile(r"\n +\[ *\d+\] (\S+) +(?!NOBITS)\S+ +[0-9a-f]{8,} ([0-9a-f]+) ([0-9a-f]+)")
 _DEFINED_STUB = re.compile(rf" \d+ ([\w.$]*{STUB}[\w.$]+)")  # The number is its section's.
+# Clang's new offload driver keeps the kernels' names in the last.
+_CONSTANT_SECTIONS = (".rodata", ".lrodata", ".llvm.rodata.offloading")
+_KPACK = b"KPAK"
+_IN_KPACK = "the code is in a .kpack file, which the audit cannot read"
 _MEMBER = re.compile(r"\S+ \S+ +(\d+) \w+ +\d+ [\d:]+ \d+ (.*) 0x([0-9a-f]+)")
 
 
@@ -66,6 +71,8 @@ def _read_host_file(file: Span, path: Path, tools: Toolbox) -> Module:
     for match in tools.matches(_SECTION, READELF, ["-SW", path], file.name):
         sections.setdefault(match[1], []).append(file.part(int(match[2], 16), int(match[3], 16)))
 
+    if ".rocm_kpack_ref" in sections:  # What is left of .hip_fatbin holds no code.
+        return Module(file.name, [], unread=_IN_KPACK)
     module = Module(file.name, [])
     for section in sections.get(".hip_fatbin", []):
         module.fat_binaries += _read_hip(section, tools)
@@ -75,7 +82,7 @@ def _read_host_file(file: Span, path: Path, tools: Toolbox) -> Module:
         module.fat_binaries += _read_cuda(section, tools)
 
     if module.fat_binaries:
-        constant = (name for name in sections if name.startswith((".rodata", ".lrodata")))
+        constant = (name for name in sections if name.startswith(_CONSTANT_SECTIONS))
         data = b"\0".join(section.read() for name in constant for section in sections[name])
         stubs = (
             match[1] for match in tools.matches(_DEFINED_STUB, READELF, ["-sW", path], file.name)
@@ -83,7 +90,7 @@ def _read_host_file(file: Span, path: Path, tools: Toolbox) -> Module:
         module.registered = registered_kernels(data, stubs, module.fat_binaries)
         if linked and relocatable:
             module.registered -= _dropped_as_unused(module, relocatable, tools)
-    elif any(name.startswith((bundles.PLAIN.decode(), ".llvm.offloading")) for name in sections):
+    if any(name.startswith((bundles.PLAIN.decode(), ".llvm.offloading")) for name in sections):
         module.unread = "code built with -fgpu-rdc is compiled only when it is linked"
     return module
 
@@ -95,6 +102,8 @@ def _read_module(file: Span, tools: Toolbox) -> Module | None:
         return Module(file.name, _read_hip(file, tools))
     if magic.startswith(nvidia.MAGIC):
         return Module(file.name, _read_cuda(file, tools))
+    if magic.startswith(_KPACK):
+        return Module(file.name, [], unread=_IN_KPACK)
     if not magic.startswith(_ELF):
         return None
     if reader := _GPU_MACHINES.get(file.numbers(18, "<H")[0]):
@@ -121,9 +130,15 @@ def _members(archive: Span, tools: Toolbox) -> Iterator[Span]:
         raise damaged(archive.name, "whole members to the end", f"{archive.size - end} bytes more")
 
 
-def read_binary(path: Path, tools: Toolbox) -> list[Module]:
-    file = Span.whole(str(path), path)
-    if file.read(0, 8) in (b"!<arch>\n", b"!<thin>\n"):
+def is_binary(start: bytes) -> bool:
+    """Whether a file that starts with these bytes is of a kind that can hold GPU code."""
+    return start.startswith(
+        (*_ARCHIVES, _ELF, _KPACK, bundles.PLAIN, bundles.COMPRESSED, nvidia.MAGIC)
+    )
+
+
+def read_binary(file: Span, tools: Toolbox) -> list[Module]:
+    if file.read(0, 8) in _ARCHIVES:
         return [
             _read_module(member, tools)
             or Module(member.name, [], unread="a member is not an ELF file (as under -flto)")
@@ -132,8 +147,8 @@ def read_binary(path: Path, tools: Toolbox) -> list[Module]:
     if module := _read_module(file, tools):
         return [module]
     raise AuditError(
-        f"{path} is not a binary that can hold GPU code",
-        "an ELF executable, library or object, an archive, an offload bundle or a fat binary",
+        f"{file.name} is not a binary that can hold GPU code",
+        "an ELF file, an archive, an offload bundle, a fat binary, a wheel or a folder",
         f"a file that starts with {file.read(0, 16)!r}" if file.size else "an empty file",
-        "name the linked file itself; unpack a wheel or package first",
+        "name the linked file itself; unpack a .deb, .rpm or .tar first",
     )

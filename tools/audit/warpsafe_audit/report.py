@@ -46,6 +46,7 @@ class Report:
     names: dict[str, str]
     findings: list[Finding]
     notes: list[str]
+    unchecked_widths: int  # Of kernels, counted once for each target.
 
     def print_tables(self, show_all: bool) -> None:
         columns = ["lanes", "workgroup bound", "shared memory", "scratch"]
@@ -75,6 +76,8 @@ class Report:
                 print(f"  remedy: {finding.remedy}")
         count = len(self.findings)
         more = "; --all shows the rest" if len(shown) < count else ""
+        if self.unchecked_widths:
+            more += f"; widths not checked: {self.unchecked_widths}"
         print(f"{self.binary}: {count or 'no'} finding{'' if count == 1 else 's'}{more}")
 
     def _target_json(self, target: Target) -> dict[str, object]:
@@ -95,6 +98,7 @@ class Report:
             "binary": self.binary,
             "findings": [finding._asdict() for finding in self.findings],
             "notes": self.notes,
+            "unchecked_widths": self.unchecked_widths,
             "registered": sorted(self.registered),
             "targets": [self._target_json(target) for target in self.kernels],
         }

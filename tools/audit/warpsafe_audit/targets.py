@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import re
 from collections.abc import Iterable
@@ -34,7 +35,7 @@ def processor_of(name: str) -> str:
 
 
 def _parse_entry(entry: str, origin: str) -> list[Expected]:
-    if re.fullmatch(r"gfx(\d[0-9a-f]+|\d+(-\d+)?-generic)(:[a-z]+[+-])*", entry):
+    if re.fullmatch(r"gfx(\d[0-9a-f]+|\d+(-\d+)?-generic)(:[a-z]+[+-]){0,4}", entry):
         return [Expected(canonical_id(entry), "machine")]
     cuda = re.fullmatch(r"(sm_?|compute_)?([1-9]\d?\.?\d[af]?)(-real|-virtual|\+ptx)?", entry)
     if not cuda:
@@ -70,12 +71,21 @@ def read_record(path: Path) -> dict[Expected, int]:
         if record["format"] != 1 or not record["targets"]:
             raise ValueError(f"format {record['format']} with {len(record['targets'])} targets")
         for target in record["targets"]:
+            if float(target["lanes"]) not in (32, 64):
+                raise ValueError(f"{target['lanes']} lanes")
             codes = target.get("code", "").split("+")
             for expected in _parse_entry(target["name"].strip().lower(), str(path)):
                 widths.update(
-                    {Expected(expected.name, code): int(target["lanes"]) for code in codes}
+                    {Expected(expected.name, code): int(float(target["lanes"])) for code in codes}
                 )
-    except (AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
+    except (
+        AttributeError,
+        KeyError,
+        OverflowError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as error:
         raise AuditError(
             f"{path} is not a probe record",
             f"JSON of format 1 with each target's name and lanes, at most {_RECORD_LIMIT} bytes",
@@ -86,12 +96,13 @@ def read_record(path: Path) -> dict[Expected, int]:
 
 
 def in_family(family: str, processor: str) -> bool:
-    """As in_amd_family in <warp/detail/coverage.h>, to which a test holds it."""
+    """As in_amd_family in <warp/detail/coverage.h>; one table of cases tests both."""
     members = {
         "gfx9-generic": r"gfx90[^8a]",
         "gfx9-4-generic": r"gfx9[45].",
         "gfx11-generic": r"gfx11[05].",
         "gfx12-generic": r"gfx120.",
+        "gfx13-generic": r"gfx131.",
     }
     digits = re.escape(family.removesuffix("-generic").replace("-", ""))
     return family.endswith("-generic") and bool(
@@ -99,19 +110,32 @@ def in_family(family: str, processor: str) -> bool:
     )
 
 
-def _serves(target: Target, expected: Expected) -> bool:
+def same_vendor(target: Target, expected: Expected) -> bool:
+    return target.name.startswith("sm_") == expected.name.startswith("sm_")
+
+
+def _is_for_the_chip(target: Target, expected: Expected) -> bool:
     if target.code == "intermediate" or expected.code not in ("", target.code):
         return False
     built, wanted = processor_of(target.name), processor_of(expected.name)
     if wanted.startswith("sm_"):
         return expected.name in (target.name, built)
-    opposites = (
-        feature.translate(str.maketrans("+-", "-+")) for feature in expected.name.split(":")[1:]
-    )
-    return (built == wanted or in_family(built, wanted)) and not any(
-        f in target.name for f in opposites
-    )
+    return built == wanted or in_family(built, wanted)
+
+
+def _runs_in(name: str, mode: tuple[str, ...]) -> bool:
+    return all(feature in mode for feature in name.split(":")[1:])
 
 
 def serving(targets: Iterable[Target], expected: Expected) -> list[Target]:
-    return [target for target in targets if _serves(target, expected)]
+    """Empty unless there is code for every mode that `expected` leaves open, as at a launch."""
+    candidates = [target for target in targets if _is_for_the_chip(target, expected)]
+    names = [expected.name, *(target.name for target in candidates)]
+    features = {feature[:-1] for name in names for feature in name.split(":")[1:]}
+    modes = itertools.product(*((f"{feature}+", f"{feature}-") for feature in features))
+    used = [
+        [target for target in candidates if _runs_in(target.name, mode)]
+        for mode in modes
+        if _runs_in(expected.name, mode)
+    ]
+    return list(dict.fromkeys(itertools.chain(*used))) if all(used) else []
