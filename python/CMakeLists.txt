@@ -28,8 +28,23 @@ set_property(
   PROPERTY COMPILE_DEFINITIONS TORCH_TARGET_VERSION=0x020b000000000000
 )
 set_property(SOURCE binding/eager.cpp PROPERTY COMPILE_DEFINITIONS Py_LIMITED_API=0x030a0000)
-# Declares the stream query, which ROCm's PyTorch names alike.
+# Declares the stream query.
 target_compile_definitions(warpsafe_torch PRIVATE USE_CUDA)
+get_property(language GLOBAL PROPERTY _WARPSAFE_LANGUAGE)
+if(language STREQUAL "HIP")
+  target_compile_definitions(warpsafe_torch PRIVATE USE_ROCM=1)
+  # A wheel of PyTorch brings its own HIP runtime, under a name of its own. Linking this machine's
+  # would load a second, so HIP's names are left for libtorch.so to lead to.
+  set_property(TARGET warpsafe_runtime PROPERTY INTERFACE_LINK_LIBRARIES "")
+  set(CMAKE_HIP_IMPLICIT_LINK_LIBRARIES "")
+  set_property(TARGET warpsafe_torch PROPERTY HIP_RUNTIME_LIBRARY None)
+
+  get_target_property(folder warpsafe_runtime INTERFACE_INCLUDE_DIRECTORIES)
+  file(STRINGS "${folder}/hip/hip_version.h" major REGEX "define HIP_VERSION_MAJOR ")
+  string(REGEX MATCH "[0-9]+" major "${major}")
+  file(CONFIGURE OUTPUT hip-major-version CONTENT "${major}\n")
+  install(FILES "${PROJECT_BINARY_DIR}/hip-major-version" DESTINATION warpsafe COMPONENT python)
+endif()
 target_compile_options(warpsafe_torch PRIVATE -Wall -Wextra -Wshadow)
 # libtorch.so only leads to the libraries of whichever PyTorch is running, so any build of PyTorch
 # serves to link against.

@@ -3,6 +3,7 @@
 #include <warp/token_bitmask.h>
 
 #include <limits>
+#include <string>
 
 #include "call.h"
 
@@ -81,11 +82,18 @@ void logits_bitmask(const Tensor& logits, const Tensor& bitmask, const optional_
 
 void apply_token_bitmask_inplace(const Tensor& logits, const Tensor& bitmask,
                                  std::optional<std::int64_t> vocab_size,
-                                 const optional_tensor& indices, const optional_tensor& row_map) {
+                                 const optional_tensor& indices, const optional_tensor& row_map,
+                                 const std::string& tail) {
   const call self("apply_token_bitmask_inplace", "logits", logits);
   bitmask_options options;
   options.vocab_size = vocab_size;
-  options.tail = bitmask_tail::keep;
+  if (tail == "keep") {
+    options.tail = bitmask_tail::keep;
+  } else if (tail == "mask") {
+    options.tail = bitmask_tail::mask;
+  } else if (tail != "refuse") {
+    self.refuse("tail is '", tail, "'; expected 'keep', 'mask' or 'refuse'");
+  }
   options.indices = integers(self, "indices", indices);
   options.row_map = integers(self, "row_map", row_map);
   apply(self, logits, bitmask, options);
@@ -104,7 +112,7 @@ STABLE_TORCH_LIBRARY_FRAGMENT(warpsafe, library) {
       "Tensor? d2t=None) -> ()");
   library.def(
       "apply_token_bitmask_inplace(Tensor(a!) logits, Tensor bitmask, int? vocab_size=None, "
-      "Tensor? indices=None, Tensor? row_map=None) -> ()");
+      "Tensor? indices=None, Tensor? row_map=None, str tail=\"keep\") -> ()");
 }
 
 // Both keys in every build, so that a tensor on the wrong kind of device is refused by name.

@@ -135,7 +135,6 @@ inline bool find_pytorch(const char* allocator) {
   pytorch.float32 = find(torch, "float32");
   pytorch.float16 = find(torch, "float16");
   pytorch.bfloat16 = find(torch, "bfloat16");
-  pytorch.empty_strided = find(find(find(find(torch, "_C"), "_dynamo"), "guards"), allocator);
   names.absmax = intern("absmax");
   names.blocksize = intern("blocksize");
   names.code = intern("code");
@@ -147,9 +146,18 @@ inline bool find_pytorch(const char* allocator) {
   names.shape = intern("shape");
   names.state2 = intern("state2");
 
+  if (PyErr_Occurred() != nullptr) {
+    return false;
+  }
+
+  // These are private. Without them no object counts as a tensor, and every call takes the
+  // operator.
+  pytorch.empty_strided = find(find(find(find(torch, "_C"), "_dynamo"), "guards"), allocator);
   PyObject* const capsule = find(pytorch.tensor_type, "__dlpack_c_exchange_api__");
   if (capsule == nullptr) {
-    return false;
+    PyErr_Clear();
+    pytorch.tensor_type = nullptr;
+    return true;
   }
   pytorch.exchange =
       static_cast<const DLPackExchangeAPI*>(PyCapsule_GetPointer(capsule, "dlpack_exchange_api"));

@@ -60,6 +60,33 @@ def test_indices_and_row_map_in_any_form(device, make):
     assert torch.equal(compact, expected)
 
 
+@pytest.mark.parametrize("row", [2**32 + 1, -(2**32) + 1, 2**31, 2**63 - 1, -(2**63)])
+def test_a_row_beyond_32_bits_is_out_of_range(device, row):
+    logits, mask, _ = masked_logits(device)
+    apply_token_bitmask_inplace(logits, mask, indices=torch.tensor([row]))
+    apply_token_bitmask_inplace(logits, mask[:1], row_map=torch.tensor([row]))
+    assert logits.isfinite().all()
+
+
+def test_spare_mask_rows_are_ignored_as_in_xgrammar(device):
+    logits, mask, allowed = masked_logits(device)
+    apply_token_bitmask_inplace(logits[:2], mask)
+    assert torch.equal(logits[:2].isfinite(), allowed[:2])
+    assert logits[2].isfinite().all()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("vocab_size", "tokens"), [(None, 64), (50, 50)])
+def test_the_tail_is_the_callers_choice(device, vocab_size, tokens):
+    logits, mask, allowed = masked_logits(device, columns=70, tokens=64)
+    with pytest.raises(RuntimeError, match="70"):
+        apply_token_bitmask_inplace(logits, mask, vocab_size=vocab_size, tail="refuse")
+    for tail in ("keep", "mask"):
+        apply_token_bitmask_inplace(logits, mask, vocab_size=vocab_size, tail=tail)
+        assert torch.equal(logits[:, :tokens].isfinite(), allowed[:, :tokens])
+        assert logits[:, tokens:].isfinite().eq(tail == "keep").all()
+
+
 def test_no_rows_is_no_work(device):
     logits, mask, _ = masked_logits(device)
     apply_token_bitmask_inplace(logits, mask, indices=[])
@@ -98,6 +125,7 @@ def test_a_narrow_mask_warns_unless_vocab_size_is_given(device):
         (lambda s, m: {"indices": m[:1, :1]}, r"indices has shape \[1, 1\]"),
         (lambda s, m: {"row_map": [0]}, "row_map.size is 1; expected 3"),
         (lambda s, m: {"row_map": [0, 1, 2], "indices": [0]}, "indices and row_map are both set"),
+        (lambda s, m: {"tail": "drop"}, "tail is 'drop'"),
         (lambda s, m: {"backend": "tpu"}, "backend is 'tpu'"),
     ],
 )

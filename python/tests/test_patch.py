@@ -48,14 +48,25 @@ def test_xgrammar_is_routed_until_unpatched(device):
 
 def test_a_name_imported_earlier_is_routed_too(device, monkeypatch):
     server = types.ModuleType("server")
-    server.matmul_4bit = original = bnb.matmul_4bit
+    server.matmul_4bit = server.renamed = original = bnb.matmul_4bit
     monkeypatch.setitem(sys.modules, "server", server)
     packed, state = quantised(device)
     x = torch.randn(1, 128, device=device)
     warpsafe.patch_bitsandbytes()
     assert operators_called(lambda: server.matmul_4bit(x, packed, state))
+    assert server.renamed is server.matmul_4bit
     warpsafe.unpatch_bitsandbytes()
     assert server.matmul_4bit is original
+
+
+def test_xgrammars_function_is_routed_wherever_it_is_held(device):
+    from xgrammar import apply_token_bitmask_inplace as held
+
+    logits, mask, _ = masked_logits(device)
+    warpsafe.patch_xgrammar()
+    assert operators_called(lambda: held(logits, mask))
+    warpsafe.unpatch_xgrammar()
+    assert not operators_called(lambda: held(logits, mask))
 
 
 def test_gemv_is_routed(device):

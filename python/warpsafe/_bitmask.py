@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from typing import Literal
 
 import torch
 from torch import Tensor
@@ -10,6 +11,7 @@ from ._library import ops
 
 _TOKENS_PER_WORD = 32
 _XGRAMMAR_BACKENDS = ("auto", "cpu", "cuda", "triton", "torch_compile", "torch_native")
+_TAILS = ("refuse", "keep", "mask")
 
 _apply = ops.apply_token_bitmask_inplace.default
 
@@ -27,6 +29,9 @@ def _row_numbers(name: str, rows: Sequence[int] | Tensor, limit: int, logits: Te
         rows = torch.tensor(rows, dtype=None if len(rows) else torch.int32, device="cpu")
     if rows.dtype == torch.bool or rows.is_floating_point():
         raise ValueError(f"{name} has dtype {rows.dtype}; expected integer row numbers")
+    if rows.dtype != torch.int32:
+        # Narrowing alone would wrap 2**32 + 1 round to row 1.
+        rows = rows.long().clamp(-1, torch.iinfo(torch.int32).max)
     return rows.to(logits.device, torch.int32, non_blocking=logits.is_cuda).contiguous()
 
 
@@ -38,19 +43,24 @@ def apply_token_bitmask_inplace(
     indices: Sequence[int] | Tensor | None = None,
     backend: str = "auto",
     row_map: Sequence[int] | Tensor | None = None,
+    tail: Literal["keep", "mask", "refuse"] | None = None,
 ) -> None:
-    """Overwrites with minus infinity each logit whose token has bit 0 in ``bitmask``.
+    """Sets to minus infinity each logit whose token has a clear bit in ``bitmask``.
 
     Args:
         logits: ``[rows, columns]`` or ``[columns]``; float32, float16 or bfloat16.
         bitmask: ``[rows, words]`` or ``[words]``; int32. Token j is bit j % 32 of word j // 32.
-        vocab_size: Columns from this one on are left alone.
+        vocab_size: How many tokens the mask describes. By default, as many as its words hold.
         indices: Only these rows change; entry r applies mask row r to logits row r.
         backend: Any of xgrammar's names. All run the same kernel.
         row_map: For a compact mask: mask row i applies to logits row ``row_map[i]``.
+        tail: What happens to the logits beyond the vocabulary. By default they are kept, with a
+            warning unless ``vocab_size`` is given.
     """
     if backend not in _XGRAMMAR_BACKENDS:
         raise ValueError(f"backend is {backend!r}; expected one of {_XGRAMMAR_BACKENDS}")
+    if tail is not None and tail not in _TAILS:
+        raise ValueError(f"tail is {tail!r}; expected one of {_TAILS}")
     if bitmask.device != logits.device:
         raise ValueError(
             f"bitmask is on {bitmask.device}; expected the same device as logits, {logits.device}"
@@ -58,16 +68,18 @@ def apply_token_bitmask_inplace(
     if indices is not None:
         limit = min(_row_count(logits), _row_count(bitmask))
         indices = _row_numbers("indices", indices, limit, logits)
+    elif row_map is None and bitmask.dim() == 2 and bitmask.shape[0] > _row_count(logits):
+        bitmask = bitmask[: _row_count(logits)]  # Servers allocate it for their largest batch.
     if row_map is not None:
         row_map = _row_numbers("row_map", row_map, _row_count(logits), logits)
 
-    _apply(logits, bitmask, vocab_size, indices, row_map)
+    _apply(logits, bitmask, vocab_size, indices, row_map, tail or "keep")
 
-    if vocab_size is None and not torch.compiler.is_compiling():
+    if vocab_size is None and tail is None and not torch.compiler.is_compiling():
         covered = bitmask.shape[-1] * _TOKENS_PER_WORD
         if covered < logits.shape[-1]:
             warnings.warn(
                 f"bitmask covers {covered} of {logits.shape[-1]} tokens, and the rest are left "
-                "unmasked; allocate it for the whole vocabulary, or pass vocab_size",
+                "unmasked; pass tail='mask' to forbid them, or tail='keep' to allow them",
                 stacklevel=2,
             )

@@ -2,12 +2,12 @@
 
 import json
 from importlib.resources import files
+from itertools import zip_longest
 
 import torch
 from torch import Tensor
-from torch._C import _is_torch_function_mode_enabled, _len_torch_dispatch_stack
-from torch.autograd import profiler
-from torch.compiler import is_compiling
+
+from ._observers import is_observed as is_observed
 
 _record = json.loads((files("warpsafe") / "warpsafe-targets.json").read_text())
 
@@ -24,12 +24,18 @@ if not SIMULATED and _record["backend"] != _torch_backend:
         f"{torch.__version__} for {_torch_backend}; install the matching PyTorch, or reinstall "
         "warpsafe with other WARPSAFE_ARCHITECTURES"
     )
+if _record["backend"] == "HIP":
+    # The module has no HIP runtime of its own, and calls the one that PyTorch has loaded.
+    _built_for = (files("warpsafe") / "hip-major-version").read_text().strip()
+    if str(torch.version.hip).partition(".")[0] != _built_for:
+        raise ImportError(
+            f"warpsafe was built with ROCm {_built_for}, but PyTorch has HIP {torch.version.hip}; "
+            "reinstall warpsafe with ROCM_PATH naming a ROCm of that major version"
+        )
 
 from ._binding import try_gemv_4bit as try_gemv_4bit  # noqa: E402 (Loading it needs the check.)
 
 ops = torch.ops.warpsafe
-# PyTorch is retiring TorchScript.
-_is_jit_tracing = getattr(torch._C, "_is_tracing", lambda: False)
 
 
 def select_simulator(architecture: str) -> None:
@@ -42,21 +48,10 @@ def select_simulator(architecture: str) -> None:
     ops._select_simulator(ARCHITECTURES.index(architecture))
 
 
-def is_observed() -> bool:
-    """Whether a compiler, tracer, mode or profiler expects to see each operator call."""
-    return bool(
-        is_compiling()
-        or _len_torch_dispatch_stack()
-        or _is_torch_function_mode_enabled()
-        or _is_jit_tracing()
-        or profiler._is_profiler_enabled
-    )
-
-
-def _check_one_device(operator: torch._ops.OpOverload, *arguments: object) -> None:
+def _check_one_device(names: str, *arguments: object) -> None:
     # One meta tensor is enough to bring a call here, where real ones would be left untouched.
-    names = (argument.name for argument in operator._schema.arguments)
-    tensors = [(n, a) for n, a in zip(names, arguments, strict=False) if isinstance(a, Tensor)]
+    named = zip_longest(names.split(), arguments, fillvalue="an argument")
+    tensors = [(name, argument) for name, argument in named if isinstance(argument, Tensor)]
     leader_name, leader = tensors[0]
     for name, tensor in tensors:
         if tensor.device != leader.device:
@@ -68,19 +63,18 @@ def _check_one_device(operator: torch._ops.OpOverload, *arguments: object) -> No
 
 @torch.library.register_fake("warpsafe::logits_bitmask")
 def _(*arguments: object) -> None:
-    _check_one_device(ops.logits_bitmask.default, *arguments)
+    _check_one_device("logits bitmask token_mask d2t", *arguments)
 
 
 @torch.library.register_fake("warpsafe::apply_token_bitmask_inplace")
 def _(*arguments: object) -> None:
-    _check_one_device(ops.apply_token_bitmask_inplace.default, *arguments)
+    _check_one_device("logits bitmask vocab_size indices row_map", *arguments)
 
 
 @torch.library.register_fake("warpsafe::gemv_4bit")
 def _(A: Tensor, B: Tensor, outputs: int, inputs: int, *others: object) -> Tensor:
-    _check_one_device(ops.gemv_4bit.default, A, B, outputs, inputs, *others)
-    torch._check(
-        A.shape[-1] == inputs,
-        lambda: f"A has shape {list(A.shape)}; expected a last extent of {inputs}",
-    )
+    names = "A B absmax blocksize quant_type bias absmax_8bit absmax_code absmax_offset code"
+    _check_one_device(names, A, B, *others)
+    if A.shape[-1] != inputs:
+        raise RuntimeError(f"A has shape {list(A.shape)}; expected a last extent of {inputs}")
     return A.new_empty((*A.shape[:-1], outputs))

@@ -9,14 +9,14 @@ import torch
 from ._library import SIMULATED
 
 
-def _rebind(name: str, old: object, new: object) -> None:
-    """Replaces a function in every module that holds it, those that imported it by name too."""
+def _rebind(old: object, new: object) -> None:
+    """Replaces a function in every module that holds it, under whatever name."""
     for module in list(sys.modules.values()):
         if issubclass(type(module), ModuleType):
             # Plain attribute access would make a lazy module load.
             names = object.__getattribute__(module, "__dict__")
-            if names.get(name) is old and not names["__name__"].startswith("warpsafe."):
-                names[name] = new
+            if str(names.get("__name__")).partition(".")[0] != "warpsafe":
+                names.update({name: new for name, value in list(names.items()) if value is old})
 
 
 def _warn_if_gpus_are_left_out() -> None:
@@ -33,19 +33,17 @@ def patch_xgrammar() -> None:
 
     Tensors on other kinds of device, and calls that name a ``backend``, stay with xgrammar.
     """
-    from ._xgrammar import apply_token_bitmask_inplace, original_apply_token_bitmask_inplace
+    from . import _xgrammar
 
     _warn_if_gpus_are_left_out()
-    name = "apply_token_bitmask_inplace"
-    _rebind(name, original_apply_token_bitmask_inplace, apply_token_bitmask_inplace)
+    _xgrammar.redirect()
 
 
 def unpatch_xgrammar() -> None:
     """Undoes :func:`patch_xgrammar`."""
-    from ._xgrammar import apply_token_bitmask_inplace, original_apply_token_bitmask_inplace
+    from . import _xgrammar
 
-    name = "apply_token_bitmask_inplace"
-    _rebind(name, apply_token_bitmask_inplace, original_apply_token_bitmask_inplace)
+    _xgrammar.restore()
 
 
 def patch_bitsandbytes() -> None:
@@ -57,13 +55,13 @@ def patch_bitsandbytes() -> None:
     from . import _bitsandbytes as functions
 
     _warn_if_gpus_are_left_out()
-    _rebind("gemv_4bit", functions.original_gemv_4bit, functions.gemv_4bit)
-    _rebind("matmul_4bit", functions.original_matmul_4bit, functions.matmul_4bit)
+    _rebind(functions.original_gemv_4bit, functions.gemv_4bit)
+    _rebind(functions.original_matmul_4bit, functions.matmul_4bit)
 
 
 def unpatch_bitsandbytes() -> None:
     """Undoes :func:`patch_bitsandbytes`."""
     from . import _bitsandbytes as functions
 
-    _rebind("gemv_4bit", functions.gemv_4bit, functions.original_gemv_4bit)
-    _rebind("matmul_4bit", functions.matmul_4bit, functions.original_matmul_4bit)
+    _rebind(functions.gemv_4bit, functions.original_gemv_4bit)
+    _rebind(functions.matmul_4bit, functions.original_matmul_4bit)

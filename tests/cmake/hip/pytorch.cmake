@@ -1,0 +1,50 @@
+# The PyTorch module as ROCm builds it. A ROCm wheel of PyTorch takes gigabytes, so this uses the
+# headers of the one that scripts/test-python installs, renamed as ROCm's build renames them.
+
+function(test_the_module_builds_and_brings_no_runtime_of_its_own)
+  file(GLOB headers "${source_dir}/build/tools/python/lib/*/site-packages/torch/include")
+  if(NOT headers OR NOT outer_has_kernels OR NOT outer_installs)
+    message("SKIPPED: needs the kernels, WARPSAFE_INSTALL, and the PyTorch of scripts/test-python")
+    return()
+  endif()
+  file(MAKE_DIRECTORY "${project_dir}/torch/lib")
+  run(cp -as "${headers}" "${project_dir}/torch")
+  foreach(shim IN ITEMS stable/c/shim.h inductor/aoti_torch/c/shim.h)
+    file(READ "${headers}/torch/csrc/${shim}" text)
+    string(REPLACE USE_CUDA USE_ROCM text "${text}")
+    file(REMOVE "${project_dir}/torch/include/torch/csrc/${shim}")
+    write_file("torch/include/torch/csrc/${shim}" "${text}")
+  endforeach()
+  set(libtorch "${project_dir}/torch/lib/libtorch.so")
+  file(STRINGS "${outer_build_dir}/CMakeCache.txt" runtime REGEX "^WARPSAFE_HIP_LIBRARY:")
+  string(REGEX REPLACE "^[^=]*=" "" runtime "${runtime}")
+  run("${cxx_compiler}" -shared -Wl,--no-as-needed "${runtime}" -o "${libtorch}")
+  expect_success()
+
+  # The outer build's kernels save compiling them again.
+  run("${CMAKE_COMMAND}" --install "${outer_build_dir}" --prefix "${project_dir}/prefix")
+  expect_success()
+  write_file(
+    CMakeLists.txt
+    "cmake_minimum_required(VERSION 3.25)
+    project(parent LANGUAGES CXX)
+    find_package(warpsafe REQUIRED COMPONENTS kernels PATHS [[${project_dir}/prefix]])
+    add_subdirectory([[${source_dir}/python]] python)"
+  )
+  set(detect_compilers TRUE)
+  configure("${architectures}" "-DWARPSAFE_TORCH_DIR=${project_dir}/torch")
+  if(output MATCHES "Could NOT find Python")
+    message("SKIPPED: needs Python's headers")
+    return()
+  endif()
+  expect_success()
+  build(warpsafe_torch)
+  expect_success()
+
+  run(readelf -d "${build_dir}/python/_binding.abi3.so")
+  expect_success(libtorch.so)
+  expect_no_output("amdhip|hsa-runtime")
+  run(ldd -r "${build_dir}/python/_binding.abi3.so")
+  expect_output(libamdhip64 "undefined symbol: aoti_torch_get_current_cuda_stream")
+  expect_no_output("undefined symbol: _*hip")
+endfunction()
