@@ -5,8 +5,8 @@
 
 extern "C" void probe() {
   asm volatile("# warpsafe pass=sim");
-  WARPSAFE_EMIT(max_threads_per_block, warp::sim::detail::max_threads_per_block);
-  WARPSAFE_EMIT(shared_memory_per_block, warp::sim::detail::shared_memory_per_block);
-  WARPSAFE_EMIT(max_grid_x, warp::sim::detail::max_grid_x);
-  WARPSAFE_EMIT(max_grid_y, warp::sim::detail::max_grid_y);
+  WARPSAFE_EMIT(max_threads_per_block, warpsafe_sim::max_threads_per_block);
+  WARPSAFE_EMIT(shared_memory_per_block, warpsafe_sim::shared_memory_per_block);
+  WARPSAFE_EMIT(max_grid_x, warpsafe_sim::max_grid_x);
+  WARPSAFE_EMIT(max_grid_y, warpsafe_sim::max_grid_y);
 }

@@ -16,7 +16,7 @@ find_package(Threads REQUIRED)
 file(GLOB parts CONFIGURE_DEPENDS "${warpsafe_root_glob}/sim/runtime/*.cpp")
 set(warpsafe_sim_sources "${PROJECT_BINARY_DIR}/sim/runtime.cpp")
 _warpsafe_join_sources("${warpsafe_sim_sources}" ${parts})
-set(warpsafe_sim_libraries Boost::context Threads::Threads)
+set(warpsafe_sim_libraries Boost::context Threads::Threads ${CMAKE_DL_LIBS})
 
 list(JOIN warpsafe_names "," widths)
 string(REPLACE "sim" "" widths "${widths}")

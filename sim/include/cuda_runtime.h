@@ -8,19 +8,50 @@
 
 /// CUDA's masks have 32 bits. At 64 lanes the simulator reports the lanes that they leave out.
 template <class Mask>
-struct warp::sim::detail::is_sync_mask<
-    Mask, std::enable_if_t<std::is_integral_v<Mask> && sizeof(Mask) == 4>> : std::true_type {};
+struct warpsafe_sim::is_sync_mask<Mask,
+                                  std::enable_if_t<std::is_integral_v<Mask> && sizeof(Mask) == 4>>
+    : std::true_type {};
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's.
 template <class Word, class = std::enable_if_t<std::is_integral_v<Word> && sizeof(Word) == 4>>
-Word __dp4a(Word a, Word b, warp::sim::detail::same<Word> sum) {
+Word __dp4a(Word a, Word b, warpsafe_sim::same<Word> sum) {
   using byte = std::conditional_t<std::is_signed_v<Word>, signed char, unsigned char>;
   for (int shift = 0; shift < 32; shift += 8) {
     const Word product = static_cast<byte>(a >> shift) * static_cast<byte>(b >> shift);
-    sum = warp::sim::detail::wrapping_sum(sum, product);
+    sum = warpsafe_sim::wrapping_sum(sum, product);
   }
   return sum;
 }
 
-inline void __nanosleep(unsigned /*at_most*/) { warp::sim::detail::converge(); }
+template <class = void>
+unsigned umin(unsigned x, unsigned y) {
+  return min(x, y);
+}
+
+template <class = void>
+unsigned umax(unsigned x, unsigned y) {
+  return max(x, y);
+}
+
+#define WARPSAFE_SIM_SCOPED(name, scope)        \
+  template <class T, class... Values>           \
+  T name##scope(T* address, Values... values) { \
+    return name(address, values...);            \
+  }
+// clang-format off
+WARPSAFE_SIM_SCOPED(atomicAdd, _block) WARPSAFE_SIM_SCOPED(atomicSub, _block)
+WARPSAFE_SIM_SCOPED(atomicMin, _block) WARPSAFE_SIM_SCOPED(atomicMax, _block)
+WARPSAFE_SIM_SCOPED(atomicAnd, _block) WARPSAFE_SIM_SCOPED(atomicOr, _block)
+WARPSAFE_SIM_SCOPED(atomicXor, _block) WARPSAFE_SIM_SCOPED(atomicExch, _block)
+WARPSAFE_SIM_SCOPED(atomicInc, _block) WARPSAFE_SIM_SCOPED(atomicDec, _block)
+WARPSAFE_SIM_SCOPED(atomicInc, _system) WARPSAFE_SIM_SCOPED(atomicDec, _system)
+WARPSAFE_SIM_SCOPED(atomicCAS, _block)
+#undef WARPSAFE_SIM_SCOPED
+
+inline void __trap(warpsafe_sim::call_site site = warpsafe_sim::call_site::here()) {
+  warpsafe_sim::trap(site);
+}
+// clang-format on
+
+inline void __nanosleep(unsigned /*at_most*/) { warpsafe_sim::converge(); }
 // NOLINTEND(bugprone-reserved-identifier)

@@ -3,7 +3,7 @@
 
 #include <hip/hip_runtime_api.h>
 
-#define CUDART_VERSION 12000
+#define CUDART_VERSION 12000  // NOLINT(modernize-macro-to-enum): programs test it with #if.
 
 #define cudaError_t hipError_t
 #define cudaSuccess hipSuccess

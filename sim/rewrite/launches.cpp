@@ -17,7 +17,7 @@ void translate_launch(source& code, int open) {
   }
   const std::string kernel = code.cut({code.postfix_start(open - 1), open});
   code.cut({open, open + 3});
-  code.replace(open, "(::warp::sim::detail::pending_launch(");
+  code.replace(open, "(::warpsafe_sim::pending_launch(");
   code.cut({close, close + 3});
   code.replace(close, "), " + kernel);
   code.insert_after(code.partner(close + 3), ")");
@@ -47,8 +47,35 @@ bool is_declared_inline(const source& code, int at) {
   return code.is_word(at);
 }
 
-void translate_kernel(source& code, const function& kernel) {
-  int start = kernel.head;
+struct function {
+  std::string_view name;
+  int body = 0;  ///< Its `{`, or 0 if this only declares the function.
+};
+
+function read_kernel(const source& code, int marker) {
+  function found;
+  for (int at = marker; at < code.size() && code.partner(at) >= at && !code.is_any(at, {";", "="});
+       at = code.next(at)) {
+    if (code.is(at, "(") && found.name.empty()) {
+      const int name = code.before_template_arguments(at - 1);
+      if (code.is_name(name) && !code.is_any(name, {"__attribute__", "__launch_bounds__", "alignas",
+                                                    "decltype", "sizeof"})) {
+        found.name = code[name];
+      }
+    } else if (code.is(at, "{") && !found.name.empty()) {
+      found.body = at;
+      break;
+    }
+  }
+  return found;
+}
+
+void translate_kernel(source& code, int marker) {
+  const function kernel = read_kernel(code, marker);
+  if (kernel.body == 0) {
+    return;
+  }
+  int start = marker;
   while (start > 0 && !code.is_any(start - 1, {";", "{", "}"})) {
     --start;
   }
@@ -58,30 +85,35 @@ void translate_kernel(source& code, const function& kernel) {
   }
   const int end = code.partner(kernel.body);
   code.insert_before(kernel.body,
-                     "{ ::warp::sim::detail::kernel_body(::warp::sim::detail::kernel_facts("
+                     "{ ::warpsafe_sim::kernel_body(::warpsafe_sim::kernel_facts("
                      "__PRETTY_FUNCTION__).bounds" +
                          bounds + ", [=]() mutable ");
   code.insert_after(end, "); }");
   for (int at = kernel.body; at < end; ++at) {
     if (code.is_any(at, {"__func__", "__FUNCTION__"})) {
       code.replace(at, '"' + std::string(kernel.name) + '"');
+    } else if (is_triple(code, at, "<") && !code.is(at - 1, "operator")) {
+      code.refuse(at, "a launch from host code", "HIP has no launches from inside a kernel");
     }
   }
 }
 
 }  // namespace
 
-void translate_launches(source& code, const std::vector<function>& functions) {
+void translate_launches(source& code) {
+  int barriers_in_line = 0;
   for (int at = 0; at < code.size(); ++at) {
+    barriers_in_line = at > 0 && code.line(at) == code.line(at - 1) ? barriers_in_line : 0;
     if (is_triple(code, at, "<") && !code.is(at - 1, "operator")) {
-      for (const function& each : functions) {
-        if (each.is_kernel && each.body != 0 && each.body < at && at < code.partner(each.body)) {
-          code.refuse(at, "a launch from host code", "HIP has no launches from inside a kernel");
-        }
-      }
       translate_launch(code, at);
-    } else if (code.is(at, "__device__") || code.is(at, "__global__") || code.is(at, "__host__")) {
+    } else if (code.is(at, "__global__")) {
+      translate_kernel(code, at);
       code.replace(at, "");
+    } else if (code.is(at, "__device__") || code.is(at, "__host__")) {
+      code.replace(at, "");
+    } else if (code.is(at, "__syncthreads") && code.is(at + 2, ")") && barriers_in_line++ != 0) {
+      code.insert_after(at + 1, "::warpsafe_sim::call_site::here().numbered(" +
+                                    std::to_string(barriers_in_line) + ')');
     } else if (code.is(at, "hipLaunchKernel") && code.is(at + 1, "(")) {
       remove_cast(code, at + 2);
     } else if (code.is(at, "__forceinline__")) {
@@ -91,11 +123,6 @@ void translate_launches(source& code, const std::vector<function>& functions) {
     } else if (code.is(at, "__attribute__") && code.is_any(at + 3, {"host", "device"}) &&
                code.is(at + 4, ")")) {
       code.replace(at + 3, "");
-    }
-  }
-  for (const function& each : functions) {
-    if (each.is_kernel && each.body != 0) {
-      translate_kernel(code, each);
     }
   }
 }

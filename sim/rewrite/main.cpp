@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "instrumentation.h"
 #include "passes.h"
 
 namespace warp::sim::rewrite {
@@ -26,65 +27,12 @@ bool succeeds(command words) {
   return waitpid(child, &status, 0) == child && status == 0;
 }
 
-/// Empty if the file cannot be read.
-std::string read_file(const std::string& path) {
-  std::string text;
-  if (std::FILE* const file = std::fopen(path.c_str(), "rb")) {
-    char piece[1 << 16];
-    while (std::feof(file) == 0 && std::ferror(file) == 0) {
-      text.append(piece, std::fread(piece, 1, sizeof piece, file));
-    }
-    std::fclose(file);
-  }
-  return text;
-}
-
 void write_file(const std::string& path, const std::string& text) {
   std::FILE* const file = std::fopen(path.c_str(), "wb");
   const bool written = file != nullptr && std::fputs(text.c_str(), file) >= 0;
   if (file == nullptr || std::fclose(file) != 0 || !written) {
     throw refusal{"warpsafe: cannot write " + path};
   }
-}
-
-/// One compilation serves the host and both widths, so it has none of a device pass's macros.
-void warn_of_device_pass_macros(const std::string& path) {
-  const std::string text = read_file(path);
-  if (text.find("WARPSAFE_") != std::string::npos) {
-    return;  // Written with the simulator in mind.
-  }
-  int number = 1;
-  for (const char* at = text.c_str(); *at != '\0'; ++number) {
-    const std::string_view line(at, std::strcspn(at, "\n"));
-    const bool is_directive = at[std::strspn(at, " \t")] == '#';
-    for (const char* macro :
-         {"__CUDA_ARCH__", "__HIP_DEVICE_COMPILE__", "__AMDGCN_WAVEFRONT_SIZE", "__GFX", "__gfx"}) {
-      if (const std::size_t found = line.find(macro); is_directive && found < line.size()) {
-        std::fprintf(stderr,
-                     "%s:%d: warning: warpsafe: the simulator does not define %.*s, so its kernels "
-                     "take the host's branch here and wherever else this file tests it\n",
-                     path.c_str(), number,
-                     static_cast<int>(std::strcspn(at + found, " \t\r\n)<>=")), at + found);
-        return;
-      }
-    }
-    at += line.size() + (at[line.size()] == '\n' ? 1 : 0);
-  }
-}
-
-void translate_file(const std::string& path, bool warns) {
-  source code(read_file(path));
-  std::set<std::string_view> seen;
-  for (const source_file& file : code.files()) {
-    if (warns && !file.is_system && seen.insert(file.name).second) {
-      warn_of_device_pass_macros(file.name);
-    }
-  }
-  const std::vector<function> functions = find_device_functions(code);
-  track_positions(code, functions);
-  translate_shared_memory(code);
-  translate_launches(code, functions);
-  write_file(path, code.edited());
 }
 
 /// The last of the words that start with `prefix`, or nothing.
@@ -94,21 +42,6 @@ std::string_view last_option(const command& words, std::string_view prefix) {
     found = word.substr(0, prefix.size()) == prefix ? word : found;
   }
   return found;
-}
-
-command simulator_flags(const command& given) {
-  // GPU compilers let the casts between vector types that kernels are full of pass.
-  command flags{"-fno-strict-aliasing"};
-  const std::string_view level = last_option(given, "-O");
-  const bool has_lines = !last_option(given, "-g").empty();
-  // Unless it is for a debugger: a higher level doubles the build time and gains little.
-  if (level != "-O0" && level != "-Og" && (!level.empty() || !has_lines)) {
-    flags.push_back("-O1");
-  }
-  if (!has_lines && !last_option(given, "-fsanitize=").empty()) {
-    flags.push_back("-g1");
-  }
-  return flags;
 }
 
 /// What nvcc and hipcc each provide unasked.
@@ -146,15 +79,35 @@ bool compile(const command& given) {
     throw refusal{"usage: warpsafe-sim-compile COMPILER ARGUMENT... -o OBJECT -c SOURCE"};
   }
 
-  common = common + simulator_flags(common);
-  const std::string path = std::string(object) + ".ii";
-  if (!succeeds(common + preprocessing + dialect_flags(input) +
-                command{"-DWARPSAFE_SIM_TRANSLATED", "-E", input, "-o", path.c_str()})) {
-    return false;
+  const std::string_view level = last_option(common, "-O");
+  const std::string_view lines = last_option(common, "-g");
+  const bool has_lines = !lines.empty() && lines != "-g0";
+  const bool is_for_a_debugger = level == "-O0" || level == "-Og" || (level.empty() && has_lines);
+  // GPU compilers let the casts between vector types that kernels are full of pass.
+  common.push_back("-fno-strict-aliasing");
+  if (!has_lines) {
+    common.push_back("-g1");  // For the callers in a report.
   }
-  translate_file(path, last_option(common, "-w") != "-w");
+
+  const std::string path = std::string(object) + ".ii";
+  // Without __OPTIMIZE__, since the level is chosen from what this gives.
+  if (!succeeds(common + preprocessing + dialect_flags(input) +
+                command{"-O0", "-U_FORTIFY_SOURCE", "-DWARPSAFE_SIM_TRANSLATED", "-E", input, "-o",
+                        path.c_str()})) {
+    throw refusal{std::string(input) +
+                  ": note: warpsafe: the simulator has only the GPU headers that docs/simulator.md "
+                  "lists. Build code that needs others with ROCm, and run it under warpsafe-run"};
+  }
+  source code(read_file(path));
+  check_headers(code, last_option(common, "-w") != "-w");
+  translate_loops(code);
+  translate_shared_memory(code);
+  translate_launches(code);
+  const instrumentation hooks = choose_instrumentation(code, is_for_a_debugger);
+  write_file(path, code.edited() + hooks.epilogue);
   // Warnings would be about the translation, and about macros as if they had been written out.
-  if (!succeeds(common + command{"-w", "-x", "c++-cpp-output", "-c", path.c_str(), "-o", object})) {
+  if (!succeeds(common + hooks.flags +
+                command{"-w", "-x", "c++-cpp-output", "-c", path.c_str(), "-o", object})) {
     return false;
   }
   std::remove(path.c_str());

@@ -3,6 +3,9 @@
 // becomes
 //   static T warpsafe_a[N]; static thread_local auto& a = shared_variable<decltype(warpsafe_a)>(…);
 // A thread_local needs no capture and can stand at file scope, like the original.
+#include <algorithm>
+#include <set>
+
 #include "passes.h"
 
 namespace warp::sim::rewrite {
@@ -67,8 +70,35 @@ std::string scope_name(const source& code, const std::vector<int>& open_braces) 
   return name;
 }
 
+/// Each variable's name, with the token at which its scope ends.
+using visible_names = std::map<std::string_view, int>;
+
+/// The reference must not show through decltype.
+void translate_decltype(source& code, int at, const visible_names& visible) {
+  const auto is_shared = [&](int name) {
+    const auto found = visible.find(code[name]);
+    return found != visible.end() && name < found->second;
+  };
+  int name = at + 2;
+  while (code.is(name, "::") || (code.is_word(name) && code.is(name + 1, "::"))) {
+    ++name;
+  }
+  if (is_shared(name) && code.is(name + 1, ")")) {
+    std::string model;
+    for (int part = at + 2; part < name; ++part) {
+      model += code[part];
+    }
+    code.insert_before(at, " ::warpsafe_sim::as_declared<");
+    code.insert_after(name + 1,
+                      ", decltype(" + model.append("warpsafe_shared_").append(code[name]) + ")>");
+  } else if (code.is(name, "auto") && code.is(name + 3, "=") && is_shared(name + 4) &&
+             code.is(name + 5, ";")) {
+    code.refuse(name + 4, "no decltype(auto) of a __shared__ variable", "write auto, or the type");
+  }
+}
+
 void translate_declaration(source& code, int marker, const std::vector<int>& open_braces,
-                           std::set<std::string>& declared) {
+                           std::set<std::string>& declared, visible_names& visible) {
   const bool is_local = !open_braces.empty() && opens_block(code, open_braces.back());
   const range declaration{declaration_start(code, marker), code.find({marker, code.size()}, ";")};
   if (declaration.last == code.size()) {
@@ -97,19 +127,23 @@ void translate_declaration(source& code, int marker, const std::vector<int>& ope
     const std::string name(code[at]);
     const std::string model = "warpsafe_shared_" + name;
     code.replace(at, model);
+    int& scope_end = visible[code[at]];
+    scope_end = std::max(scope_end, is_local ? code.partner(open_braces.back()) : code.size());
     if (is_dynamic && code.is(at + 1, "[") && code.is(at + 2, "]")) {
       code.insert_after(at + 1, "1");
     }
     std::string text = " [[maybe_unused]] static thread_local auto& " + name;
     if (is_dynamic) {
-      text += " = ::warp::sim::detail::dynamic_shared_array<decltype(" + model + ")>();";
+      text += " = ::warpsafe_sim::dynamic_shared_array<decltype(" + model + ")>();";
     } else {
-      text += " = ::warp::sim::detail::shared_variable<decltype(" + model + ")>(\"";
+      text += " = ::warpsafe_sim::shared_variable<decltype(" + model + ")>(\"";
       text += name + "\", __alignof__(";
       text += model + (is_local ? "), true);" : "), false);");
     }
     if (is_local && !is_dynamic) {
-      text += " ::warp::sim::detail::claim_shared(__builtin_addressof(" + name + "));";
+      text +=
+          " ::warpsafe_sim::claim_shared(reinterpret_cast<::std::uintptr_t>(__builtin_addressof(" +
+          name + ")));";
     }
     code.insert_after(declaration.last, text);
   }
@@ -120,13 +154,16 @@ void translate_declaration(source& code, int marker, const std::vector<int>& ope
 void translate_shared_memory(source& code) {
   std::vector<int> open_braces;
   std::set<std::string> declared;
+  visible_names visible;
   for (int at = 0; at < code.size(); ++at) {
     if (code.is(at, "{")) {
       open_braces.push_back(at);
     } else if (code.is(at, "}")) {
       open_braces.pop_back();
     } else if (code.is(at, "__shared__")) {
-      translate_declaration(code, at, open_braces, declared);
+      translate_declaration(code, at, open_braces, declared, visible);
+    } else if (code.is_any(at, {"decltype", "__decltype"})) {
+      translate_decltype(code, at, visible);
     }
   }
 }

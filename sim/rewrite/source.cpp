@@ -1,5 +1,6 @@
 #include "source.h"
 
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
@@ -74,6 +75,18 @@ std::string unquoted(const char* quote, const char* end) {
 }
 
 }  // namespace
+
+std::string read_file(const std::string& path) {
+  std::string text;
+  if (std::FILE* const file = std::fopen(path.c_str(), "rb")) {
+    char piece[1 << 16];
+    while (std::feof(file) == 0 && std::ferror(file) == 0) {
+      text.append(piece, std::fread(piece, 1, sizeof piece, file));
+    }
+    std::fclose(file);
+  }
+  return text;
+}
 
 source::source(std::string text) : text_(std::move(text)), files_{{"<input>", false}} {
   int line = 1;

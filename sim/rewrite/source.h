@@ -26,6 +26,9 @@ struct refusal {
   std::string message;
 };
 
+/// Empty if the file cannot be read.
+std::string read_file(const std::string& path);
+
 class source {
  public:
   /// `<` and `>` are always tokens of their own, because they may be brackets.

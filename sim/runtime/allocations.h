@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 /// What the runtime has handed out and not yet taken back. With it a stale handle or an overlong
 /// copy is an error, as in HIP, and what a program leaves to the driver is no leak to ASan.
@@ -53,4 +53,4 @@ class allocations {
   std::map<const void*, std::size_t> sizes_;
 };
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

@@ -5,8 +5,8 @@
 #include <thread>
 #include <utility>
 
+#include "hooks.h"
 #include "order.h"
-#include "positions.h"
 #include "shared_memory.h"
 
 __thread uint3 threadIdx;
@@ -15,7 +15,7 @@ __thread dim3 blockDim;
 __thread dim3 gridDim;
 __thread int warpSize;
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 namespace {
 
@@ -24,12 +24,15 @@ __thread block_runner* current_runner;
 /// Steps that a wave may take before the others get a turn, in case it is polling for one of them.
 constexpr int steps_per_turn = 1024;
 
+/// Any loop may be polling, so after this many turns it lets the others run, and counts as steps.
+constexpr unsigned turns_per_pause = 512;
+constexpr int steps_per_pause = 32;
+
 bool same_barrier(const gpu_thread& a, const gpu_thread& b) {
   const call_site first = a.part.site;
   const call_site second = b.part.site;
-  return first.line == second.line &&
-         (first.file == second.file || std::strcmp(first.file, second.file) == 0) &&
-         (a.where == nullptr || b.where == nullptr || a.where->place == b.where->place);
+  return first.line == second.line && first.number == second.number &&
+         (first.file == second.file || std::strcmp(first.file, second.file) == 0);
 }
 
 }  // namespace
@@ -37,7 +40,6 @@ bool same_barrier(const gpu_thread& a, const gpu_thread& b) {
 block_runner* block_runner::current() { return current_runner; }
 
 outcome block_runner::run(const kernel_launch& launch, std::uint64_t block) {
-  frame* const host_frame = innermost_frame;
   current_runner = this;
   launch_ = &launch;
   prepare(block);
@@ -63,7 +65,6 @@ outcome block_runner::run(const kernel_launch& launch, std::uint64_t block) {
     close_shared_memory(kernel_.site);
   }
   current_runner = nullptr;
-  innermost_frame = host_frame;
   return outcome_;
 }
 
@@ -84,7 +85,8 @@ void block_runner::prepare(std::uint64_t block) {
           threads_.push_back(std::make_unique<gpu_thread>(run_threads, thread_count_));
         }
         threads_[thread_count_]->index = {x, y, z};
-        threads_[thread_count_]->idle_atomics = 0;
+        threads_[thread_count_]->where.clear();
+        threads_[thread_count_]->turns_left = turns_per_pause;
       }
     }
   }
@@ -105,9 +107,9 @@ void block_runner::run_ready_lanes(wave_state& wave) {
     gpu_thread& thread = wave[*lane];
     running_ = &thread;
     threadIdx = thread.index;
-    innermost_frame = thread.where;
+    traced_thread = &thread;
     thread.stack.resume();
-    thread.where = innermost_frame;
+    traced_thread = nullptr;
     wave.waiting |= thread.waiting < state::at_barrier ? bit : 0;
     wave.at_barrier |= thread.waiting == state::at_barrier ? bit : 0;
   }
@@ -126,7 +128,7 @@ bool block_runner::run_wave(wave_state& wave) {
     if (wave[lowest_lane(wave.ready)].waiting == state::at_collective) {
       wave.resolve(wave.ready, exchange_);
     } else {
-      ++steps;
+      steps += wave[lowest_lane(wave.ready)].waiting == state::in_loop ? steps_per_pause : 1;
     }
   }
   std::this_thread::yield();
@@ -162,7 +164,7 @@ bool block_runner::pass_barrier() {
   const auto report_absent = [&](fault kind, const gpu_thread& absent, const std::string& doing) {
     report({kind, first->part.site, absent.number, format("all %d threads", thread_count_),
             format("%d; this thread %s", together, doing.c_str())},
-           first->where);
+           &first->where);
   };
   if (elsewhere != nullptr) {
     report_absent(fault::split_barrier, *elsewhere,
@@ -194,6 +196,7 @@ void block_runner::wait(state reason) {
 void block_runner::enter(const kernel_facts& kernel) {
   kernel_ = kernel;
   if (static_cast<std::size_t>(thread_count_) > kernel.max_threads) {
+    const untraced own_work;
     refuse(hipErrorLaunchFailure,
            format("the block has %d threads, and the kernel's __launch_bounds__ allow %zu",
                   thread_count_, kernel.max_threads));
@@ -218,11 +221,10 @@ void block_runner::step() {
   wait(state::at_step);
 }
 
-void block_runner::note_idle_atomic() {
-  constexpr unsigned patience = 16;
-  if (++running_->idle_atomics % patience == 0) {
-    step();
-  }
+void block_runner::pause_loop() {
+  running_->turns_left = turns_per_pause;
+  running_->part.site = {};
+  wait(state::in_loop);
 }
 
 void block_runner::refuse(hipError_t error, std::string reason) {
@@ -232,4 +234,4 @@ void block_runner::refuse(hipError_t error, std::string reason) {
   }
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

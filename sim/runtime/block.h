@@ -12,7 +12,7 @@
 #include "settings.h"
 #include "wave.h"
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 struct kernel_launch {
   launch_shape shape;
@@ -39,6 +39,7 @@ class block_runner {
   outcome run(const kernel_launch& launch, std::uint64_t block);
 
   [[nodiscard]] const char* kernel_name() const { return kernel_.name; }
+  [[nodiscard]] call_site kernel_site() const { return kernel_.site; }
   [[nodiscard]] const launch_settings& settings() const { return launch_->settings; }
   [[nodiscard]] const gpu_thread& thread(int number) const { return *threads_[number]; }
   [[nodiscard]] int running_thread() const { return running_ != nullptr ? running_->number : -1; }
@@ -48,7 +49,7 @@ class block_runner {
   const exchange& collective(const request& part);
   barrier_count barrier(bool predicate, call_site site);
   void step();
-  void note_idle_atomic();
+  void pause_loop();
   [[noreturn]] void refuse(hipError_t error, std::string reason);
 
  private:
@@ -76,4 +77,4 @@ class block_runner {
 /// Runs every block, on several host threads.
 outcome run_grid(const kernel_launch& launch);
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

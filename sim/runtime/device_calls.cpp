@@ -6,10 +6,10 @@
 #include <cstdlib>
 
 #include "block.h"
-#include "positions.h"
+#include "hooks.h"
 #include "reports.h"
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 namespace {
 
 /// A GPU compiler would have refused the call; a host compiler cannot tell.
@@ -23,14 +23,21 @@ block_runner& running_block(call_site site) {
   return *block;
 }
 
-}  // namespace
-
-const exchange& collective(const request& part) noexcept {
-  return running_block(part.site).collective(part);
+/// Also ends the thread's path at the call whose frame this is.
+block_runner& arrive(call_site site, const frame_record* frame) {
+  block_runner& block = running_block(site);
+  traced_thread->where.call(frame);
+  return block;
 }
 
-barrier_count barrier(bool predicate, call_site site) noexcept {
-  return running_block(site).barrier(predicate, site);
+}  // namespace
+
+[[gnu::noinline]] const exchange& collective(const request& part) noexcept {
+  return arrive(part.site, WARPSAFE_SIM_FRAME).collective(part);
+}
+
+[[gnu::noinline]] barrier_count barrier(bool predicate, call_site site) noexcept {
+  return arrive(site, WARPSAFE_SIM_FRAME).barrier(predicate, site);
 }
 
 int lane() noexcept {
@@ -38,22 +45,29 @@ int lane() noexcept {
   return thread & (warpSize - 1);
 }
 
-void converge() noexcept {
-  if (block_runner* const block = block_runner::current()) {
-    block->step();
-  }
-}
-
-void note_idle_atomic() {
-  if (block_runner* const block = block_runner::current()) {
-    block->note_idle_atomic();
+[[gnu::noinline]] void converge() noexcept {
+  if (block_runner::current() != nullptr) {
+    arrive({}, WARPSAFE_SIM_FRAME).step();
   }
 }
 
 void trap(call_site site) {
-  block_runner& block = running_block(site);
-  report({fault::trap, site, block.running_thread(), "no trap", "a trap, which ends the launch"},
-         innermost_frame);
+  block_runner& block = arrive(site, WARPSAFE_SIM_FRAME);
+  const untraced own_work;
+  const int thread = block.running_thread();
+  report({fault::trap, site, thread, "no trap", "a trap, which ends the launch"},
+         &block.thread(thread).where);
+  block.refuse(hipSuccess, {});
+}
+
+void refuse_tile(unsigned size, call_site site) {
+  block_runner& block = arrive(site, WARPSAFE_SIM_FRAME);
+  const untraced own_work;
+  const int thread = block.running_thread();
+  report({fault::wide_tile, site, thread,
+          format("a tile of at most %d lanes, the width of this wave", warpSize),
+          format("a tile of %u", size)},
+         &block.thread(thread).where);
   block.refuse(hipSuccess, {});
 }
 
@@ -65,7 +79,7 @@ bool enter_kernel(const kernel_facts& kernel) {
   return block != nullptr;
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim
 
 long long clock64() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();

@@ -12,7 +12,7 @@
 #include "reports.h"
 #include "settings.h"
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 namespace {
 
 thread_local hipError_t last_error = hipSuccess;
@@ -92,9 +92,9 @@ hipError_t remember(hipError_t error) {
   return error;
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim
 
-namespace sim = warp::sim::detail;
+namespace sim = warpsafe_sim;
 
 const char* hipGetErrorName(hipError_t error) { return sim::name_and_meaning(error).first; }
 const char* hipGetErrorString(hipError_t error) { return sim::name_and_meaning(error).second; }

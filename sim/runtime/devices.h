@@ -10,7 +10,7 @@
     return error;                                             \
   }
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 /// Host threads that run one grid.
 int worker_count();
@@ -33,4 +33,4 @@ hipError_t answer(T* result, same<T> value) {
   return hipSuccess;
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

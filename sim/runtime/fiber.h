@@ -7,7 +7,7 @@
 
 #include "sanitizer.h"
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 /// The stack of one GPU thread. It sits on Boost's bare context switch because ASan must be told of
 /// every switch, and because a faulted block's threads are dropped without unwinding them.
@@ -48,11 +48,14 @@ class fiber {
     arrived(fake_stack, &scheduler_bottom_, &scheduler_size_);
   }
 
- private:
-  static boost::context::protected_fixedsize_stack allocator() {
-    constexpr std::size_t stack_bytes = std::size_t{256} << 10;
-    return {stack_bytes};
+  [[nodiscard]] bool holds(const void* address) const {
+    return address >= bottom() && address < stack_.sp;
   }
+
+  static constexpr std::size_t stack_bytes = std::size_t{256} << 10;
+
+ private:
+  static boost::context::protected_fixedsize_stack allocator() { return {stack_bytes}; }
 
   static void start(boost::context::detail::transfer_t from) {
     auto* const self = static_cast<fiber*>(from.data);
@@ -83,4 +86,4 @@ class fiber {
   std::size_t scheduler_size_ = 0;
 };
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

@@ -1,16 +1,16 @@
 #pragma once
 
 #include <sim/execution.h>
-#include <sim/position.h>
 
 #include <cstdint>
 
 #include "fiber.h"
+#include "path.h"
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 /// At one position, the earlier state goes first.
-enum class state : std::uint8_t { at_step, at_collective, at_barrier, finished };
+enum class state : std::uint8_t { in_loop, at_step, at_collective, at_barrier, finished };
 
 struct gpu_thread {
   gpu_thread(void (*function)(), int number_in_block)
@@ -18,13 +18,13 @@ struct gpu_thread {
 
   // As of its last wait.
   state waiting = state::finished;
-  frame* where = nullptr;
   request part{};
 
+  path where;
+  unsigned turns_left = 0;  ///< Of any loop, until it lets the others run.
   fiber stack;
   uint3 index{};
   int number;
-  unsigned idle_atomics = 0;
 };
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

@@ -8,7 +8,7 @@
 #include "devices.h"
 #include "reports.h"
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 outcome run_grid(const kernel_launch& launch) {
   // One grid at a time bounds the stacks in use, however many host threads launch.
@@ -28,6 +28,7 @@ outcome run_grid(const kernel_launch& launch) {
 
   // Blocks start in the order of their numbers, so one may wait for an earlier one.
   const auto work = [&](std::unique_ptr<block_runner>* runner) {
+    watch_for_stack_overflow();
     if (*runner == nullptr) {
       *runner = std::make_unique<block_runner>();
     }
@@ -53,4 +54,4 @@ outcome run_grid(const kernel_launch& launch) {
   return result;
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

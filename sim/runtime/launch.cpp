@@ -10,7 +10,7 @@
 #include "devices.h"
 #include "streams.h"
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 namespace {
 
 thread_local pending_launch* innermost_launch = nullptr;
@@ -33,6 +33,13 @@ std::string find_excess(const launch_shape& shape) {
   if (!within(grid.x, max_grid_x) || !within(grid.y, max_grid_y) || !within(grid.z, max_grid_z)) {
     return format("the grid is %u x %u x %u, and must be from 1 x 1 x 1 to %d x %d x %d", grid.x,
                   grid.y, grid.z, max_grid_x, max_grid_y, max_grid_z);
+  }
+  for (const auto& [blocks, threads] :
+       {std::pair{grid.x, block.x}, std::pair{grid.y, block.y}, std::pair{grid.z, block.z}}) {
+    if (!within(std::uint64_t{blocks} * threads, max_threads_per_dimension)) {
+      return format("%u blocks of %u threads make 2^32 or more in one dimension, which HIP refuses",
+                    blocks, threads);
+    }
   }
   if (shape.shared_bytes > shared_memory_per_block) {
     return format("it asks for %zu bytes of shared memory, and the limit is %d", shape.shared_bytes,
@@ -102,4 +109,4 @@ void pending_launch::start(const kernel_facts& kernel, thread_function thread) {
   }
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

@@ -8,7 +8,7 @@
 #include "devices.h"
 #include "streams.h"
 
-namespace sim = warp::sim::detail;
+namespace sim = warpsafe_sim;
 
 namespace {
 

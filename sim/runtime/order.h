@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 /// The order in which waves, and the lanes of a wave, take their turns. Seed 0 gives the order of
 /// their numbers. Seeds 2n - 1 and 2n give one shuffle and its reverse, so that between them any
@@ -42,4 +42,4 @@ class turn_order {
   std::uint64_t state_;
 };
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

@@ -1,9 +1,11 @@
 #include "reports.h"
 
 #include <sim/reports.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cinttypes>
+#include <csignal>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -12,14 +14,17 @@
 #include <utility>
 
 #include "block.h"
+#include "callers.h"
+#include "hooks.h"
 #include "sanitizer.h"
 #include "shared_memory.h"
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 namespace {
 
 struct report_log {
   std::mutex mutex;
+  std::set<std::pair<std::string, std::vector<std::uintptr_t>>> calls;  ///< Slow to look up twice.
   std::set<std::string> headlines;
   std::string text;
   std::atomic<bool> fails_next_wait{false};
@@ -51,28 +56,68 @@ std::string describe_thread(const block_runner& block, int thread) {
   return text + format(", seed %" PRIu64 "\n", block.settings().seed);
 }
 
-std::string describe_callers(const frame* where) {
-  std::string text;
-  std::uint32_t line = 0;
-  bool in_caller = false;
-  for (; where != nullptr; where = where->outer) {
-    line = line == 0 ? where->line() : line;
-    if (where->file != nullptr) {
-      if (in_caller && line != 0) {
-        text += format("  from:     %s:%u\n", where->file, line);
-      }
-      in_caller = true;
-      line = 0;
+struct sigaction earlier_segv_action;
+
+void explain_segv(int signal, siginfo_t* fault, void* context) {
+  const block_runner* const block = block_runner::current();
+  if (block != nullptr && block->running_thread() >= 0 &&
+      block->thread(block->running_thread()).stack.holds(fault->si_addr)) {
+    // Inside a stack only its guard page can fault. The process is ending, so printing is worth a
+    // try.
+    traced_thread = nullptr;
+    std::fprintf(stderr,
+                 "%s:%d: error: warpsafe sim%d: a thread overflowed its stack [stack-overflow]\n%s"
+                 "  expected: at most %zu KiB of local variables and calls in a thread\n"
+                 "  found:    more\n"
+                 "  remedy:   end the recursion, or move large arrays to device memory\n",
+                 block->kernel_site().file, block->kernel_site().line, warpSize,
+                 describe_thread(*block, block->running_thread()).c_str(),
+                 fiber::stack_bytes >> 10);
+    std::fflush(nullptr);
+    std::_Exit(1);
+  }
+  if ((earlier_segv_action.sa_flags & SA_SIGINFO) != 0) {
+    earlier_segv_action.sa_sigaction(signal, fault, context);
+  } else {
+    sigaction(SIGSEGV, &earlier_segv_action, nullptr);
+    std::raise(signal);
+  }
+}
+
+/// Where the handler runs, since the thread's own stack is full.
+class signal_stack {
+ public:
+  signal_stack() {
+    stack_t present{};
+    sigaltstack(nullptr, &present);
+    if ((present.ss_flags & SS_DISABLE) != 0) {
+      memory_ = std::malloc(bytes);
+      const stack_t own{memory_, 0, bytes};
+      sigaltstack(&own, nullptr);
     }
   }
-  return text;
-}
+  signal_stack(const signal_stack&) = delete;
+  signal_stack& operator=(const signal_stack&) = delete;
+
+  ~signal_stack() {
+    if (memory_ != nullptr) {
+      const stack_t none{nullptr, SS_DISABLE, 0};
+      sigaltstack(&none, nullptr);
+      std::free(memory_);
+    }
+  }
+
+ private:
+  static constexpr std::size_t bytes = std::size_t{64} << 10;
+  void* memory_ = nullptr;
+};
 
 void annotate_asan_report(const char* /*report*/) {
   const block_runner* const block = block_runner::current();
   if (block == nullptr || block->running_thread() < 0) {
     return;
   }
+  const untraced own_work;
   char site[1024] = "";
   __sanitizer_symbolize_pc(__asan_get_report_pc(), "%s:%l", site, sizeof site);
   const std::string variable = describe_shared_address(__asan_get_report_address());
@@ -96,7 +141,7 @@ std::string format(const char* pattern, ...) {  // NOLINT(modernize-avoid-variad
   return text;
 }
 
-void report(const finding& fault, const frame* where) {
+void report(const finding& fault, const path* where) {
   const block_runner& block = *block_runner::current();
   if (block.settings().ignores(fault.kind)) {
     return;
@@ -104,13 +149,18 @@ void report(const finding& fault, const frame* where) {
   const fault_kind& kind = fault_kinds[static_cast<int>(fault.kind)];
   const std::string headline = format("%s:%d: error: warpsafe sim%d: %s [%s]\n", fault.site.file,
                                       fault.site.line, warpSize, kind.summary, kind.name);
-  const std::string callers = describe_callers(where);
+  const std::vector<std::uintptr_t> callers =
+      where != nullptr ? where->callers() : std::vector<std::uintptr_t>();
 
   report_log& log = reports();
   const std::scoped_lock lock(log.mutex);
   log.fails_next_wait = true;
-  if (log.headlines.insert(headline + block.kernel_name() + callers).second) {
-    const std::string text = headline + callers + describe_thread(block, fault.thread) +
+  if (!log.calls.emplace(headline, callers).second) {
+    return;
+  }
+  const std::string place = headline + describe_callers(callers, fault.site);
+  if (log.headlines.insert(place + block.kernel_name()).second) {
+    const std::string text = place + describe_thread(block, fault.thread) +
                              format("  expected: %s\n  found:    %s\n  remedy:   %s\n",
                                     fault.expected.c_str(), fault.found.c_str(), kind.remedy);
     std::fputs(text.c_str(), stderr);
@@ -120,18 +170,29 @@ void report(const finding& fault, const frame* where) {
 
 bool take_launch_failure() { return reports().fails_next_wait.exchange(false); }
 
+void watch_for_stack_overflow() {
+  [[maybe_unused]] static const int installed = [] {
+    struct sigaction action{};
+    action.sa_sigaction = explain_segv;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    return sigaction(SIGSEGV, &action, &earlier_segv_action);
+  }();
+  thread_local const signal_stack own;
+}
+
 void annotate_asan_reports() {
   if (has_asan()) {
     __asan_set_error_report_callback(annotate_asan_report);
   }
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim
 
 std::string warp::sim::take_reports() {
-  auto& log = detail::reports();
+  auto& log = warpsafe_sim::reports();
   const std::scoped_lock lock(log.mutex);
   log.fails_next_wait = false;
+  log.calls.clear();
   log.headlines.clear();
   return std::exchange(log.text, {});
 }

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <sim/execution.h>
-#include <sim/position.h>
 
 #include <cstdint>
 #include <string>
 
-namespace warp::sim::detail {
+#include "path.h"
+
+namespace warpsafe_sim {
 
 enum class fault : std::uint8_t {
   inactive_lane,
@@ -15,6 +16,7 @@ enum class fault : std::uint8_t {
   split_barrier,
   shared_overrun,
   trap,
+  wide_tile,
 };
 
 /// The first few, after which hardware may still give the intended answer.
@@ -30,7 +32,8 @@ inline constexpr fault_kind fault_kinds[] = {
     {"inactive-lane", "a shuffle reads an inactive lane",
      "keep that lane in the shuffle with a neutral value, or pass a width"},
     {"sync-mask", "a mask does not match the lanes that arrive",
-     "take the mask from __ballot or __activemask, and keep it in 64 bits"},
+     "take the mask from __ballot or __activemask, and keep it in 64 bits; call __syncwarp() with "
+     "no mask"},
     {"missed-barrier", "some threads never reach a barrier",
      "bring every thread of the block to the barrier, and guard only the work"},
     {"split-barrier", "some threads never reach a barrier, but wait at another",
@@ -38,6 +41,8 @@ inline constexpr fault_kind fault_kinds[] = {
     {"shared-overrun", "a write outside shared memory",
      "size it for the narrowest wave; a build with -fsanitize=address finds the write"},
     {"trap", "a thread called __trap", "see the condition that leads to this call"},
+    {"wide-tile", "a tile is wider than the wave",
+     "use tiles of 32 lanes or fewer, which every GPU has, or choose the size from warpSize"},
 };
 
 struct finding {
@@ -49,7 +54,7 @@ struct finding {
 };
 
 /// Prints a finding in the running block, once for each kernel and line. `where` adds the callers.
-void report(const finding& fault, const frame* where = nullptr);
+void report(const finding& fault, const path* where = nullptr);
 
 /// Whether a report was made since the last call.
 bool take_launch_failure();
@@ -57,6 +62,9 @@ bool take_launch_failure();
 /// Has ASan's reports followed by the kernel, block and lane.
 void annotate_asan_reports();
 
+/// Has a GPU thread that overflows its stack say so, while this host thread runs blocks.
+void watch_for_stack_overflow();
+
 [[gnu::format(printf, 1, 2)]] std::string format(const char* pattern, ...);
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

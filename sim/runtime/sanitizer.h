@@ -14,14 +14,17 @@ extern "C" {
                                             std::size_t size);
 [[gnu::weak]] void __asan_poison_memory_region(const volatile void* start, std::size_t size);
 [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void* start, std::size_t size);
+[[gnu::weak]] void* __asan_region_is_poisoned(void* start, std::size_t size);
+[[gnu::weak]] void __asan_report_error(void* pc, const void* frame, const void* stack,
+                                       void* address, int is_write, std::size_t size);
 [[gnu::weak]] void __asan_set_error_report_callback(void (*callback)(const char* report));
 [[gnu::weak]] void* __asan_get_report_address();
 [[gnu::weak]] void* __asan_get_report_pc();
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 inline bool has_asan() { return __asan_poison_memory_region != nullptr; }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <string>
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 namespace {
 
 /// The variable's words in lower case, whether commas, semicolons or spaces part them.
@@ -94,4 +94,4 @@ bool read_launch_settings(launch_settings& settings) {
   return read_seed(settings.seed) && read_ignored(settings.ignored);
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

@@ -6,7 +6,7 @@
 
 #include "reports.h"
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 /// One device for each architecture of the build, unless WARPSAFE_SIM_DEVICES lists others.
 const std::vector<int>& device_widths();
@@ -23,4 +23,4 @@ struct launch_settings {
 /// Read for each launch, so that one test can try several. Prints why if it fails.
 bool read_launch_settings(launch_settings& settings);
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

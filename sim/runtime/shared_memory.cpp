@@ -7,10 +7,11 @@
 #include <vector>
 
 #include "block.h"
+#include "hooks.h"
 #include "reports.h"
 #include "sanitizer.h"
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 namespace {
 
 /// All ones is a NaN in every format.
@@ -116,6 +117,7 @@ shared_regions& regions() {
 
 void* allocate_shared(const char* name, std::size_t bytes, std::size_t alignment, bool in_function,
                       call_site site) {
+  const untraced own_work;
   constexpr std::size_t vector_alignment = 16;  // Kernels read arrays of floats as float4.
   shared_regions& own = regions();
   shared_region& region =
@@ -127,15 +129,16 @@ void* allocate_shared(const char* name, std::size_t bytes, std::size_t alignment
   return region.start();
 }
 
-void claim_shared(const volatile void* variable) {
+void claim_shared(std::uintptr_t address) {
+  const untraced own_work;
   shared_regions& own = regions();
   for (const shared_region* region : own.open) {
-    if (region->start() == variable) {
+    if (reinterpret_cast<std::uintptr_t>(region->start()) == address) {
       return;
     }
   }
   for (shared_region& region : own.all) {
-    if (region.start() == variable) {
+    if (reinterpret_cast<std::uintptr_t>(region.start()) == address) {
       own.lend(region, region.bytes());
       own.claimed_bytes += region.bytes();
     }
@@ -175,4 +178,4 @@ std::string describe_shared_address(const void* address) {
   return {};
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

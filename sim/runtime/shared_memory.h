@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <string>
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 void open_shared_memory(std::size_t dynamic_bytes);
 
@@ -16,4 +16,4 @@ void close_shared_memory(call_site kernel);
 /// Empty unless the address is in or near a shared variable.
 std::string describe_shared_address(const void* address);
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

@@ -9,7 +9,7 @@
 #include "allocations.h"
 #include "devices.h"
 
-namespace sim = warp::sim::detail;
+namespace sim = warpsafe_sim;
 
 struct ihipGraph {
   std::vector<std::function<hipError_t()>> work;

@@ -4,9 +4,9 @@
 
 #include <functional>
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 /// Does the work now, or records it if the stream is capturing.
 hipError_t enqueue(hipStream_t stream, const std::function<hipError_t()>& work);
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

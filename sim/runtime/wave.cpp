@@ -2,13 +2,11 @@
 
 #include <cinttypes>
 
-#include "positions.h"
-
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 namespace {
 
 int compare_threads(const gpu_thread& a, const gpu_thread& b) {
-  if (const int order = compare_positions(a.where, b.where); order != 0) {
+  if (const int order = a.where.compare(b.where); order != 0) {
     return order;
   }
   // The line is all there is to go by in code that was not translated.
@@ -80,7 +78,7 @@ void wave_state::check_masks(std::uint64_t active) const {
           {fault::sync_mask, thread.part.site, thread.number,
            format("lanes %s, which the mask 0x%" PRIx64 " names", list_lanes(mask).c_str(), mask),
            format("lanes %s arrive with that mask", list_lanes(bringers).c_str())},
-          thread.where);
+          &thread.where);
       return;
     }
     unchecked &= ~bringers;
@@ -107,7 +105,7 @@ void wave_state::check_sources(std::uint64_t active) {
       continue;
     }
     if (!may_be_reduction || thread.part.distance != distance || (lane & distance) == 0) {
-      report(inactive_read(lane, thread.part, active), thread.where);
+      report(inactive_read(lane, thread.part, active), &thread.where);
       return;
     }
     // Two lanes need only one step.
@@ -131,4 +129,4 @@ finding wave_state::inactive_read(int lane, const request& part, std::uint64_t a
           format("lane %d reads lane %d", lane, part.source)};
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

@@ -8,7 +8,7 @@
 #include "gpu_thread.h"
 #include "reports.h"
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 class wave_state {
  public:
@@ -51,4 +51,4 @@ class wave_state {
 inline int lowest_lane(std::uint64_t lanes) { return __builtin_ctzll(lanes); }
 inline std::uint64_t lane_bit(int lane) { return std::uint64_t{1} << lane; }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

@@ -217,47 +217,102 @@ TEST_P(Divergence, ReturnedAndMissingLanesTakeNoPart) {
   });
 }
 
-__global__ void lockstep_reduction(word* out) {
-  __shared__ word sums[64];
-  sums[self()] = self() * self();
-  __syncthreads();
-  if (self() < 32) {
-    volatile word* shared = sums;
-    for (int distance = 32; distance > 0; distance /= 2)
-      shared[self()] += shared[self() + distance];
-  }
-  __syncthreads();
-  out[self()] = sums[0];
+struct crowd {
+  word lanes = __activemask();
+  __device__ word operator!() const { return lanes & __ballot(1); }
+};
+
+__global__ void constructor_and_operator(word* out) {
+  for (int i = 0; i < 4; ++i)
+    if (self() % 4 == i) out[self()] = !crowd();
 }
 
-TEST_P(Divergence, VolatileAccessesRunInLockstep) {
-  expect_each(lockstep_reduction, 64, [](int /*t*/) { return 63 * 64 * 127 / 6; });
+__global__ void inside_the_standard_library(word* out) {
+  const auto vote = [=](int a, int b) {
+    out[self()] = company();
+    return a < b;
+  };
+  for (int i = 0; i < 4; ++i)
+    if (self() % 4 == i) static_cast<void>(std::max({i, 2}, vote));
 }
 
-__global__ void relay_between_waves(word* out) {
-  __shared__ volatile int turn;
-  __shared__ int lock;
-  __shared__ word count;
-  if (self() == 0) count = turn = lock = 0;
-  __syncthreads();
-  while (turn != self() / warpSize) {
+__global__ void either_operand_repeats(word* out) {
+  int i = 0;
+  word all = company();
+  do {
+    all &= company();
+    if (self() % 4 == i) out[self()] = company();
+    ++i;
+  } while ((self() % 2 == 0 && i < 4) || i <= 3);
+  out[self()] &= all;
+}
+
+__global__ void continue_in_an_endless_loop(word* out) {
+  for (int i = 0;;) {
+    if (i == 4) break;
+    if (self() % 4 != i++) continue;
+    out[self()] = company();
   }
-  if (self() % warpSize == 0) turn = turn + 1;
-  for (bool done = false; !done;) {
-    if (atomicCAS(&lock, 0, 1) == 0) {
-      const word before = count;
-      __threadfence_block();
-      count = before + 1;
-      atomicExch(&lock, 0);
-      done = true;
+}
+
+__global__ void a_loop_that_starts_with_a_loop(word* out) {
+  for (int i = 0; i < 4; ++i) {
+    for (int k = 0; k < self() % 3; ++k) out[self()] |= 0;
+    if (self() % 4 == i) out[self()] = company();
+  }
+}
+
+__global__ void after_the_only_break(word* out) {
+  for (int i = 0;; ++i) {
+    if (i >= self() % 5) {
+      out[self()] = i;
+      break;
     }
   }
-  __syncthreads();
-  out[self()] = count;
+  const word all = company();
+  for (int i = 0; i < 4; ++i)
+    if (self() % 4 == i) out[self()] = all & company();
 }
 
-TEST_P(Divergence, PollingLetsOthersRun) {
-  expect_each(relay_between_waves, block, [](int /*t*/) { return block; });
+TEST_P(Divergence, AnyKindOfCallOrLoopKeepsItsTurns) {
+  int number = 0;
+  for (const word_kernel kernel :
+       {constructor_and_operator, inside_the_standard_library, either_operand_repeats,
+        continue_in_an_endless_loop, a_loop_that_starts_with_a_loop, after_the_only_break}) {
+    SCOPED_TRACE(number++);
+    expect_each(kernel, block, [](int t) {
+      return lanes_where(t, [=](int other) { return other % 4 == t % 4; });
+    });
+  }
+}
+
+__device__ const int& smaller_for_anyone(const int& a, const int& b) {
+  return __any(b < a ? 1 : 0) != 0 ? b : a;  // NOLINT(bugprone-return-const-ref-from-parameter)
+}
+
+__global__ void temporaries(word* out) {
+  out[self()] = std::min(__shfl(self(), 1, 16), __shfl(self(), 2, 16)) % 16 == 1
+                    ? smaller_for_anyone(self() + 7, self() + 9)
+                    : 0;
+}
+
+TEST_P(Divergence, TemporariesLiveToTheEndOfTheirStatement) {
+  expect_each(temporaries, block, [](int t) { return t + 7; });
+}
+
+__global__ void wait_for_the_next_wave(word* out) {
+  __shared__ int turn;
+  const int wave = self() / warpSize;
+  if (self() == 0) turn = block / warpSize - 1;
+  __syncthreads();
+  while (__atomic_load_n(&turn, __ATOMIC_ACQUIRE) > wave) {
+  }
+  out[self()] = company();
+  if (self() % warpSize == 0) __atomic_store_n(&turn, wave - 1, __ATOMIC_RELEASE);
+}
+
+TEST_P(Divergence, AnyLoopLetsOtherWavesRun) {
+  expect_each(wait_for_the_next_wave, block, [](int /*t*/) { return everyone(lanes()); });
 }
 
 }  // namespace

@@ -139,6 +139,10 @@ TEST(SimArithmetic, NarrowFloatsRoundToNearestEven) {
   expect_the_same_conversions<__half, fp16>();
   expect_the_same_conversions<__hip_bfloat16, bf16>();
   EXPECT_EQ(__half2float(__float2half_rz(1e9F)), 65504);
+  // As in ROCm's amd_hip_fp16.h, which ignores these suffixes.
+  EXPECT_EQ(__half2int_rn(2.75F), 2);
+  EXPECT_EQ(__half2int_rd(-2.75F), -2);
+  EXPECT_EQ(__half2float(__int2half_rz(2051)), 2052);
   EXPECT_EQ(__half2float(__hadd(__float2half(2048), __float2half(1))), 2048);
   EXPECT_EQ(__high2float(__hfma2(__floats2half2_rn(1, 2), __float2half2_rn(3), half2(0, 4))), 10);
   EXPECT_EQ(float{hip_bfloat16(256) + hip_bfloat16(1)}, 256);

@@ -24,6 +24,17 @@ __global__ void apply(word* out, Call call) {
   out[threadIdx.x] = call(threadIdx.x);
 }
 
+#ifdef WARPSAFE_SIM_TRANSLATED
+__global__ void shared_keeps_its_type() {
+  __shared__ int tile[48];
+  static_assert(std::is_same_v<decltype(tile), int[48]>);
+  {
+    const long& tile = 0;
+    static_assert(std::is_same_v<decltype(tile), const long&>);
+  }
+}
+#endif
+
 TEST_P(Language, LaunchesResolveAsCallsDo) {
   device_array<word> out{std::vector<word>(2)};
   const auto expect_filled = [&](word value) {

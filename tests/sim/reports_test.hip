@@ -1,4 +1,7 @@
 // What the simulator reports, with kernels that would be undefined on a GPU, and what it lets pass.
+#include <cuda_runtime.h>
+#include <hip/hip_cooperative_groups.h>
+
 #include <cstdlib>
 #include <string>
 
@@ -154,6 +157,62 @@ TEST_P(Reports, ATrapEndsOnlyItsLaunch) {
   expect_each(barrier_in_a_branch, 64, [](int /*t*/) { return 1; });
 }
 
+__global__ void two_barriers_in_a_line(word* /*out*/) {
+  threadIdx.x < 64 ? __syncthreads()
+                   : __syncthreads();  // NOLINT(*-redundant-expression, *-branch-clone)
+}
+
+TEST_P(Reports, BarriersOfOneLineAreToldApart) {
+  run(two_barriers_in_a_line, 128);
+  expect_report({"[split-barrier]"});
+}
+
+__global__ void sync_all_64_bits(word* /*out*/) { __syncwarp(~0ULL); }
+
+TEST_P(Reports, SyncwarpDoesNotCutItsMaskToTheWave) {
+  run(sync_all_64_bits, 64);
+  if (lanes() == 32) {
+    expect_report({"[sync-mask]", "lanes 0-63, which", "lanes 0-31 arrive", "with no mask"});
+  }
+}
+
+constexpr int tile_line = __LINE__ + 3;
+__global__ void tile_of_64(word* out) {
+  namespace cg = cooperative_groups;
+  out[threadIdx.x] = cg::tiled_partition<64>(cg::this_thread_block()).ballot(1);
+}
+
+TEST_P(Reports, ATileWiderThanTheWaveIsNamed) {
+  const word votes = run(tile_of_64, 64)[0];
+  if (lanes() == 32) {
+    expect_report(
+        {place(tile_line) + ": error", "[wide-tile]", "at most 32 lanes", "a tile of 64"});
+  } else {
+    EXPECT_EQ(votes, ~word{0});
+  }
+}
+
+TEST_P(Reports, TwoToThe32ThreadsInADimensionAreRefused) {
+  ::testing::internal::CaptureStderr();
+  hipLaunchKernelGGL(sync_all_64_bits, 1 << 24, 256, 0, nullptr, nullptr);
+  EXPECT_NE(::testing::internal::GetCapturedStderr().find("2^32 or more"), std::string::npos);
+  EXPECT_EQ(hipGetLastError(), hipErrorInvalidConfiguration);
+}
+
+__global__ void large_local_array(word* out) {
+  word local[100000];
+  for (word& each : local) {
+    each = out[0]++;
+  }
+  out[0] = local[out[1]];
+}
+
+TEST_P(ReportsDeathTest, AStackOverflowNamesItsKernel) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(run(large_local_array, 2), ::testing::ExitedWithCode(1),
+              "stack-overflow.*large_local_array.*at most 256 KiB");
+}
+
 __shared__ word at_file_scope[2];
 
 __global__ void read_before_writing(word* out) {
@@ -210,7 +269,7 @@ constexpr int array_line = __LINE__ + 2;
 __global__ void write_element(word* out, int shared_index, int dynamic_index, int out_index) {
   __shared__ word fixed[4];
   extern __shared__ word dynamic[];  // NOLINT(readability-redundant-declaration)
-  word* volatile unchecked = fixed;  // Hides the bound from UBSan, which would come first.
+  word* const unchecked = dynamic_index < 9 ? fixed : out;  // Hides the bound from UBSan.
   if (threadIdx.x == 33) {
     unchecked[shared_index] = dynamic[dynamic_index] = out[out_index] = 1;
   }
@@ -225,7 +284,7 @@ TEST_P(ReportsDeathTest, AnOverrunNamesItsVariable) {
   };
   write(3, 2, 3);
   EXPECT_EQ(hipDeviceSynchronize(), hipSuccess);
-  if (sim::detail::has_asan()) {
+  if (warpsafe_sim::has_asan()) {
     const std::string where = place(array_line + 4) + ": error: .* outside ";
     const std::string who = ".*write_element.*thread \\(33, 0, 0\\)";
     EXPECT_DEATH(write(40, 0, 0), where + "shared" + who + ".*byte 320 of fixed, which has 32");

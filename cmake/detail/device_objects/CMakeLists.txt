@@ -10,6 +10,12 @@ if(NOT CMAKE_${language}_COMPILE_OBJECT)
   enable_language(${language})
 endif()
 
+if(language STREQUAL "CXX")
+  # These change nothing for the compiler. They tell an editor what the simulator's build implies.
+  string(PREPEND CMAKE_CXX_FLAGS "-std=gnu++${CMAKE_CXX_STANDARD_COMPUTED_DEFAULT} ")
+  list(APPEND target_flags "SHELL:-include hip/hip_runtime.h")
+endif()
+
 add_library(${objects} OBJECT EXCLUDE_FROM_ALL ${sources})
 set_source_files_properties(${sources} PROPERTIES LANGUAGE ${language})
 set_target_properties(

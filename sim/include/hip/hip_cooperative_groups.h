@@ -10,7 +10,7 @@ namespace cooperative_groups {
 
 class thread_block {
  public:
-  using site = warp::sim::detail::call_site;
+  using site = warpsafe_sim::call_site;
 
   __device__ void sync(site caller = site::here()) const { __syncthreads(caller); }
   [[nodiscard]] __device__ dim3 group_index() const { return blockIdx; }
@@ -27,14 +27,15 @@ __device__ inline thread_block this_thread_block() { return {}; }
 
 template <unsigned Size, class Parent = void>
 class thread_block_tile {
-  static_assert(Size > 0 && Size <= warp::sim::detail::max_lanes && (Size & (Size - 1)) == 0,
+  static_assert(Size > 0 && Size <= warpsafe_sim::max_lanes && (Size & (Size - 1)) == 0,
                 "warpsafe: a tile's size is a power of two, up to the wave's");
 
  public:
-  __device__ thread_block_tile(unsigned rank_in_parent, unsigned parent_size)
+  __device__ thread_block_tile(unsigned rank_in_parent, unsigned parent_size,
+                               thread_block::site caller)
       : index_(rank_in_parent / Size), count_((parent_size + Size - 1) / Size) {
     if (Size > static_cast<unsigned>(warpSize)) {
-      __trap();  // The tile is wider than the wave.
+      warpsafe_sim::refuse_tile(Size, caller);
     }
   }
 
@@ -51,7 +52,7 @@ class thread_block_tile {
   __device__ void sync() const { __syncwarp(); }
 
   [[nodiscard]] __device__ unsigned long long ballot(int predicate) const {
-    const std::uint64_t tile = ~std::uint64_t{0} >> (warp::sim::detail::max_lanes - Size);
+    const std::uint64_t tile = ~std::uint64_t{0} >> (warpsafe_sim::max_lanes - Size);
     return __ballot(predicate) >> (__lane_id() - thread_rank()) & tile;
   }
 
@@ -84,8 +85,9 @@ class thread_block_tile {
 };
 
 template <unsigned Size, class Parent>
-__device__ thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
-  return {parent.thread_rank(), parent.size()};
+__device__ thread_block_tile<Size, Parent> tiled_partition(
+    const Parent& parent, thread_block::site caller = thread_block::site::here()) {
+  return {parent.thread_rank(), parent.size(), caller};
 }
 
 __device__ inline void sync(const thread_block& block,

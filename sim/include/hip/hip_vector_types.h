@@ -39,7 +39,7 @@ struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
   constexpr HIP_vector_type(X a, Y b, Z c, W d) : x(a), y(b), z(c), w(d) {}
 };
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 /// Takes no part in deduction, so `vector * 2` and `atomicAdd(&unsigned_count, 1)` compile.
 template <class T>
@@ -62,25 +62,25 @@ constexpr HIP_vector_type<T, Count> each_element(HIP_vector_type<T, Count> a,
   return a;
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define WARPSAFE_SIM_VECTOR HIP_vector_type<T, Count>
-#define WARPSAFE_SIM_OPERATOR(sign)                                                          \
-  template <class T, unsigned Count>                                                         \
-  constexpr WARPSAFE_SIM_VECTOR operator sign(                                               \
-      const WARPSAFE_SIM_VECTOR& a, const warp::sim::detail::same<WARPSAFE_SIM_VECTOR>& b) { \
-    return warp::sim::detail::each_element(a, b, [](T x, T y) { return x sign y; });         \
-  }                                                                                          \
-  template <class T, unsigned Count>                                                         \
-  constexpr WARPSAFE_SIM_VECTOR operator sign(warp::sim::detail::same<T> a,                  \
-                                              const WARPSAFE_SIM_VECTOR& b) {                \
-    return WARPSAFE_SIM_VECTOR{a} sign b;                                                    \
-  }                                                                                          \
-  template <class T, unsigned Count>                                                         \
-  constexpr WARPSAFE_SIM_VECTOR& operator sign## =                                           \
-      (WARPSAFE_SIM_VECTOR & a, const warp::sim::detail::same<WARPSAFE_SIM_VECTOR>& b) {     \
-    return a = a sign b;                                                                     \
+#define WARPSAFE_SIM_OPERATOR(sign)                                                               \
+  template <class T, unsigned Count>                                                              \
+  constexpr WARPSAFE_SIM_VECTOR operator sign(const WARPSAFE_SIM_VECTOR& a,                       \
+                                              const warpsafe_sim::same<WARPSAFE_SIM_VECTOR>& b) { \
+    return warpsafe_sim::each_element(a, b, [](T x, T y) { return x sign y; });                   \
+  }                                                                                               \
+  template <class T, unsigned Count>                                                              \
+  constexpr WARPSAFE_SIM_VECTOR operator sign(warpsafe_sim::same<T> a,                            \
+                                              const WARPSAFE_SIM_VECTOR& b) {                     \
+    return WARPSAFE_SIM_VECTOR{a} sign b;                                                         \
+  }                                                                                               \
+  template <class T, unsigned Count>                                                              \
+  constexpr WARPSAFE_SIM_VECTOR& operator sign## =                                                \
+      (WARPSAFE_SIM_VECTOR & a, const warpsafe_sim::same<WARPSAFE_SIM_VECTOR>& b) {               \
+    return a = a sign b;                                                                          \
   }
 
 #define WARPSAFE_SIM_FAMILY(name, T)               \
@@ -133,13 +133,13 @@ WARPSAFE_SIM_FAMILY(double, double)
 template <class T, unsigned Count>
 // clang-format on
 constexpr WARPSAFE_SIM_VECTOR operator-(const WARPSAFE_SIM_VECTOR& a) {
-  return warp::sim::detail::each_element(a, a, [](T x, T /*same*/) { return -x; });
+  return warpsafe_sim::each_element(a, a, [](T x, T /*same*/) { return -x; });
 }
 
 template <class T, unsigned Count>
 constexpr bool operator==(const WARPSAFE_SIM_VECTOR& a, const WARPSAFE_SIM_VECTOR& b) {
   bool equal = true;
-  warp::sim::detail::each_element(a, b, [&](T x, T y) { return equal = equal && x == y; });
+  warpsafe_sim::each_element(a, b, [&](T x, T y) { return equal = equal && x == y; });
   return equal;
 }
 

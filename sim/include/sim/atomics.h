@@ -4,12 +4,11 @@
 
 #include <sim/bit_cast.h>
 #include <sim/collectives.h>
-#include <sim/position.h>
 
 #include <cstdint>
 #include <type_traits>
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 template <class T, class Update>
 T update_atomically(T* address, Update update) {
@@ -24,9 +23,6 @@ T update_atomically(T* address, Update update) {
     after = bits_as<word>(static_cast<T>(update(bits_as<T>(before))));
   } while (!__atomic_compare_exchange_n(target, &before, after, false, __ATOMIC_SEQ_CST,
                                         __ATOMIC_SEQ_CST));
-  if (after == before) {
-    note_idle_atomic();
-  }
   return bits_as<T>(before);
 }
 
@@ -44,20 +40,19 @@ bool same_bits(T a, T b) {
   return bits_as<std::uint64_t>(a) == bits_as<std::uint64_t>(b);
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim
 
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): the names are HIP's.
 #define WARPSAFE_SIM_ATOMIC(name, result, ...)                                              \
   template <class T>                                                                        \
   T name(T* address, __VA_ARGS__) {                                                         \
-    namespace sim = ::warp::sim::detail;                                                    \
+    namespace sim = ::warpsafe_sim;                                                         \
     return sim::update_atomically(address, [&]([[maybe_unused]] T old) { return result; }); \
   }
-#define WARPSAFE_SIM_SCOPES(name, ...)           \
-  WARPSAFE_SIM_ATOMIC(name, __VA_ARGS__)         \
-  WARPSAFE_SIM_ATOMIC(name##_block, __VA_ARGS__) \
+#define WARPSAFE_SIM_SCOPES(name, ...)   \
+  WARPSAFE_SIM_ATOMIC(name, __VA_ARGS__) \
   WARPSAFE_SIM_ATOMIC(name##_system, __VA_ARGS__)
-#define WARPSAFE_SIM_VALUE ::warp::sim::detail::same<T> value
+#define WARPSAFE_SIM_VALUE ::warpsafe_sim::same<T> value
 
 // clang-format off
 WARPSAFE_SIM_SCOPES(atomicAdd, sim::wrapping_sum(old, value), WARPSAFE_SIM_VALUE)
@@ -68,10 +63,10 @@ WARPSAFE_SIM_SCOPES(atomicMax, old < value || old != old ? value : old, WARPSAFE
 WARPSAFE_SIM_SCOPES(atomicAnd, old & value, WARPSAFE_SIM_VALUE)
 WARPSAFE_SIM_SCOPES(atomicOr, old | value, WARPSAFE_SIM_VALUE)
 WARPSAFE_SIM_SCOPES(atomicXor, old ^ value, WARPSAFE_SIM_VALUE)
-WARPSAFE_SIM_SCOPES(atomicInc, old >= value ? 0 : old + 1, WARPSAFE_SIM_VALUE)
-WARPSAFE_SIM_SCOPES(atomicDec, old == 0 || old > value ? value : old - 1, WARPSAFE_SIM_VALUE)
+WARPSAFE_SIM_ATOMIC(atomicInc, old >= value ? 0 : old + 1, WARPSAFE_SIM_VALUE)
+WARPSAFE_SIM_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1, WARPSAFE_SIM_VALUE)
 WARPSAFE_SIM_SCOPES(atomicCAS, sim::same_bits(old, expected) ? value : old,
-                       ::warp::sim::detail::same<T> expected, WARPSAFE_SIM_VALUE)
+                       ::warpsafe_sim::same<T> expected, WARPSAFE_SIM_VALUE)
 WARPSAFE_SIM_ATOMIC(unsafeAtomicAdd, old + value, WARPSAFE_SIM_VALUE)
 WARPSAFE_SIM_ATOMIC(safeAtomicAdd, old + value, WARPSAFE_SIM_VALUE)
 
@@ -80,7 +75,7 @@ inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 inline void __threadfence_system() { __threadfence(); }
 
 /// Code for lanes in lockstep uses this where CUDA has __syncwarp.
-inline void __threadfence_block() { warp::sim::detail::converge(); }
+inline void __threadfence_block() { warpsafe_sim::converge(); }
 
 // A CPU has no use for cache hints.
 #define WARPSAFE_SIM_LOAD(name) \

@@ -1,6 +1,6 @@
 #pragma once
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 /// The bytes of `from` as a `To`, cut short or filled up with zeros.
 template <class To, class From>
@@ -11,4 +11,4 @@ To bits_as(const From& from) {
   return to;
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <type_traits>
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 /// <cuda_runtime.h> adds the 32-bit integers.
 template <class Mask, class = void>
@@ -18,7 +18,7 @@ template <class Mask>
 request with_mask(Mask mask, call_site site) {
   static_assert(is_sync_mask<Mask>::value,
                 "warpsafe: as in HIP, the mask must be a 64-bit integer; 32 bits would leave out "
-                "lanes 32 to 63. Use __activemask(), a ballot or ~0ull");
+                "lanes 32 to 63. Use __activemask() or a ballot, and __syncwarp() with no mask");
   const std::uint64_t wave = ~std::uint64_t{0} >> (max_lanes - warpSize);
   return {site, 0, -1, 0, true, static_cast<std::uint64_t>(mask) & wave};
 }
@@ -121,20 +121,19 @@ T wrapping_sum(T a, T b) {
   }
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim
 
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): the names are HIP's.
-#define WARPSAFE_SIM_SITE \
-  ::warp::sim::detail::call_site site = ::warp::sim::detail::call_site::here()
+#define WARPSAFE_SIM_SITE ::warpsafe_sim::call_site site = ::warpsafe_sim::call_site::here()
 
-inline void __syncthreads(WARPSAFE_SIM_SITE) { warp::sim::detail::barrier(false, site); }
+inline void __syncthreads(WARPSAFE_SIM_SITE) { warpsafe_sim::barrier(false, site); }
 
 inline int __syncthreads_count(int predicate, WARPSAFE_SIM_SITE) {
-  return warp::sim::detail::barrier(predicate != 0, site).agreed;
+  return warpsafe_sim::barrier(predicate != 0, site).agreed;
 }
 
 inline int __syncthreads_and(int predicate, WARPSAFE_SIM_SITE) {
-  const auto count = warp::sim::detail::barrier(predicate != 0, site);
+  const auto count = warpsafe_sim::barrier(predicate != 0, site);
   return count.agreed == count.arrived ? 1 : 0;
 }
 
@@ -142,25 +141,28 @@ inline int __syncthreads_or(int predicate, WARPSAFE_SIM_SITE) {
   return __syncthreads_count(predicate, site) != 0 ? 1 : 0;
 }
 
-inline void __syncwarp(WARPSAFE_SIM_SITE) { warp::sim::detail::collective({site}); }
+inline void __syncwarp(WARPSAFE_SIM_SITE) { warpsafe_sim::collective({site}); }
 
 template <class Mask>
 void __syncwarp(Mask mask, WARPSAFE_SIM_SITE) {
-  warp::sim::detail::collective(warp::sim::detail::with_mask(mask, site));
+  warpsafe_sim::request part = warpsafe_sim::with_mask(mask, site);
+  // Unlike the other calls, HIP's does not cut its mask to the wave, and so traps at 32 lanes.
+  part.mask = sizeof mask == sizeof part.mask ? static_cast<std::uint64_t>(mask) : part.mask;
+  warpsafe_sim::collective(part);
 }
 
 // Defines a collective and its _sync form. `result` is an expression of the request `part`.
 #define WARPSAFE_SIM_SYNC(type, name, result, ...)              \
   template <class T = int, class Mask>                          \
   type name##_sync(Mask mask, __VA_ARGS__, WARPSAFE_SIM_SITE) { \
-    namespace sim = ::warp::sim::detail;                        \
+    namespace sim = ::warpsafe_sim;                             \
     const sim::request part = sim::with_mask(mask, site);       \
     return result;                                              \
   }
 #define WARPSAFE_SIM_BOTH(type, name, result, ...) \
   template <class T = int>                         \
   type name(__VA_ARGS__, WARPSAFE_SIM_SITE) {      \
-    namespace sim = ::warp::sim::detail;           \
+    namespace sim = ::warpsafe_sim;                \
     const sim::request part{site};                 \
     return result;                                 \
   }                                                \
@@ -196,7 +198,7 @@ inline unsigned long long __ballot64(int predicate, WARPSAFE_SIM_SITE) {
 // clang-format on
 
 inline unsigned long long __activemask(WARPSAFE_SIM_SITE) { return __ballot(1, site); }
-inline unsigned __lane_id() { return warp::sim::detail::lane(); }
+inline unsigned __lane_id() { return warpsafe_sim::lane(); }
 inline std::uint64_t __lanemask_eq() { return std::uint64_t{1} << __lane_id(); }
 
 // Unlike NVIDIA's registers, these hold only active lanes.
@@ -208,8 +210,6 @@ inline std::uint64_t __lanemask_gt(WARPSAFE_SIM_SITE) {
   return __activemask(site) & ~(2 * __lanemask_eq() - 1);
 }
 
-inline void __trap(WARPSAFE_SIM_SITE) { warp::sim::detail::trap(site); }
-
 // The AMD builtins that exist at both widths and that kernels call directly.
 inline void __builtin_amdgcn_s_barrier(WARPSAFE_SIM_SITE) { __syncthreads(site); }
 inline void __builtin_amdgcn_wave_barrier(WARPSAFE_SIM_SITE) { __syncwarp(site); }
@@ -220,15 +220,15 @@ inline std::uint64_t __builtin_amdgcn_ballot_w64(bool predicate, WARPSAFE_SIM_SI
 }
 
 inline int __builtin_amdgcn_readfirstlane(int value, WARPSAFE_SIM_SITE) {
-  return warp::sim::detail::reduce({site}, value, [](int first, int /*later*/) { return first; });
+  return warpsafe_sim::reduce({site}, value, [](int first, int /*later*/) { return first; });
 }
 
 inline int __builtin_amdgcn_readlane(int value, int source, WARPSAFE_SIM_SITE) {
-  return warp::sim::detail::shuffle({site}, value, source);
+  return warpsafe_sim::shuffle({site}, value, source);
 }
 
 inline int __builtin_amdgcn_ds_bpermute(int byte_address, int value, WARPSAFE_SIM_SITE) {
-  return warp::sim::detail::shuffle({site}, value, byte_address >> 2);
+  return warpsafe_sim::shuffle({site}, value, byte_address >> 2);
 }
 
 inline unsigned __builtin_amdgcn_mbcnt_lo(unsigned mask, unsigned addend) {

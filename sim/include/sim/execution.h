@@ -14,17 +14,20 @@ extern __thread dim3 blockDim;
 extern __thread dim3 gridDim;
 extern __thread int warpSize;
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 /// The caller's place in the source, when used as a default argument.
 struct call_site {
   const char* file;
   int line;
+  int number = 0;  ///< Tells apart the barriers of one line.
 
   static constexpr call_site here(const char* file = __builtin_FILE(),
                                   int line = __builtin_LINE()) {
     return {file, line};
   }
+
+  [[nodiscard]] constexpr call_site numbered(int own) const { return {file, line, own}; }
 };
 
 /// One lane's part in a collective.
@@ -58,8 +61,10 @@ struct barrier_count {
 const exchange& collective(const request& part) noexcept;
 barrier_count barrier(bool predicate, call_site site) noexcept;
 
-/// Called when an atomic changes nothing, since its thread may be waiting for another.
-void note_idle_atomic();
+/// Waits for the lanes of this wave that are behind. Does nothing in host code.
+void converge() noexcept;
+
+[[noreturn]] void refuse_tile(unsigned size, call_site site);
 [[noreturn]] void trap(call_site site);
 int lane() noexcept;
 
@@ -67,7 +72,7 @@ int lane() noexcept;
 /// belongs to every block; one in a function belongs to the blocks that claim it.
 void* allocate_shared(const char* name, std::size_t bytes, std::size_t alignment, bool in_function,
                       call_site site);
-void claim_shared(const volatile void* variable);
+void claim_shared(std::uintptr_t address);
 void* dynamic_shared_memory();
 
 struct launch_shape {
@@ -101,4 +106,4 @@ hipError_t launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, std::siz
                 thread_function::of([=] { kernel(arguments...); }));
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim

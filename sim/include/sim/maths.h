@@ -12,7 +12,7 @@
 #include <limits>
 #include <type_traits>
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 /// GPUs clamp where C++ is undefined, and turn NaN into zero.
 template <class Integer>
@@ -32,19 +32,19 @@ using common_number =
     std::enable_if_t<std::is_arithmetic_v<decltype(+A{})> && std::is_arithmetic_v<decltype(+B{})>,
                      decltype(+A{} + +B{})>;
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim
 
 template <class A, class B>
-constexpr warp::sim::detail::common_number<A, B> min(A a, B b) {
-  const warp::sim::detail::common_number<A, B> x = a;
-  const warp::sim::detail::common_number<A, B> y = b;
+constexpr warpsafe_sim::common_number<A, B> min(A a, B b) {
+  const warpsafe_sim::common_number<A, B> x = a;
+  const warpsafe_sim::common_number<A, B> y = b;
   return y < x || x != x ? y : x;  // NOLINT(misc-redundant-expression): NaN loses, as in fmin.
 }
 
 template <class A, class B>
-constexpr warp::sim::detail::common_number<A, B> max(A a, B b) {
-  const warp::sim::detail::common_number<A, B> x = a;
-  const warp::sim::detail::common_number<A, B> y = b;
+constexpr warpsafe_sim::common_number<A, B> max(A a, B b) {
+  const warpsafe_sim::common_number<A, B> x = a;
+  const warpsafe_sim::common_number<A, B> y = b;
   return x < y || x != x ? y : x;  // NOLINT(misc-redundant-expression)
 }
 
@@ -57,13 +57,13 @@ constexpr warp::sim::detail::common_number<A, B> max(A a, B b) {
 #define WARPSAFE_SIM_BOTH(name, result)               \
   WARPSAFE_SIM_DEFINE(double, name, result, double x) \
   WARPSAFE_SIM_DEFINE(float, name##f, result, float x)
-#define WARPSAFE_SIM_ROUNDED(name, to, from)                                                  \
-  WARPSAFE_SIM_DEFINE(to, name##_rn, warp::sim::detail::saturated<to>(std::rint(x)), from x)  \
-  WARPSAFE_SIM_DEFINE(to, name##_rz, warp::sim::detail::saturated<to>(std::trunc(x)), from x) \
-  WARPSAFE_SIM_DEFINE(to, name##_ru, warp::sim::detail::saturated<to>(std::ceil(x)), from x)  \
-  WARPSAFE_SIM_DEFINE(to, name##_rd, warp::sim::detail::saturated<to>(std::floor(x)), from x)
+#define WARPSAFE_SIM_ROUNDED(name, to, from)                                             \
+  WARPSAFE_SIM_DEFINE(to, name##_rn, warpsafe_sim::saturated<to>(std::rint(x)), from x)  \
+  WARPSAFE_SIM_DEFINE(to, name##_rz, warpsafe_sim::saturated<to>(std::trunc(x)), from x) \
+  WARPSAFE_SIM_DEFINE(to, name##_ru, warpsafe_sim::saturated<to>(std::ceil(x)), from x)  \
+  WARPSAFE_SIM_DEFINE(to, name##_rd, warpsafe_sim::saturated<to>(std::floor(x)), from x)
 #define WARPSAFE_SIM_BITS(name, to, from) \
-  WARPSAFE_SIM_DEFINE(to, name, warp::sim::detail::bits_as<to>(x), from x)
+  WARPSAFE_SIM_DEFINE(to, name, warpsafe_sim::bits_as<to>(x), from x)
 #define WARPSAFE_SIM_ARITHMETIC(prefix, type)                        \
   WARPSAFE_SIM_DEFINE(type, prefix##add_rn, x + y, type x, type y)   \
   WARPSAFE_SIM_DEFINE(type, prefix##sub_rn, x - y, type x, type y)   \
@@ -88,8 +88,6 @@ WARPSAFE_SIM_DEFINE(float, __frsqrt_rn, rsqrtf(x), float x)
 WARPSAFE_SIM_DEFINE(float, __saturatef, std::fmin(std::fmax(x, 0.0F), 1.0F), float x)
 WARPSAFE_SIM_DEFINE(float, __fmaf_rn, std::fma(x, y, z), float x, float y, float z)
 WARPSAFE_SIM_DEFINE(double, __fma_rn, std::fma(x, y, z), double x, double y, double z)
-WARPSAFE_SIM_DEFINE(unsigned, umin, min(x, y), unsigned x, unsigned y)
-WARPSAFE_SIM_DEFINE(unsigned, umax, max(x, y), unsigned x, unsigned y)
 WARPSAFE_SIM_ARITHMETIC(__f, float)
 WARPSAFE_SIM_ARITHMETIC(__d, double)
 

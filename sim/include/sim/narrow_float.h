@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 enum class rounding : std::uint8_t { nearest, to_zero, up, down };
 
@@ -119,7 +119,7 @@ WARPSAFE_SIM_OPERATOR(*)
 WARPSAFE_SIM_OPERATOR(/)
 #undef WARPSAFE_SIM_OPERATOR
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are HIP's.
 #define WARPSAFE_SIM_FORM(type, name, result, ...) \
@@ -134,32 +134,19 @@ WARPSAFE_SIM_OPERATOR(/)
 #define WARPSAFE_SIM_MATHS(T, T2, name)                                                   \
   WARPSAFE_SIM_FORM(T, h##name, ::name(double{a}), T a)                                   \
   WARPSAFE_SIM_FORM(T2, h2##name, T2(h##name(a.x), h##name(a.y)), T2 a)
-#define WARPSAFE_SIM_ROUNDING(T, word, suffix, mode)                                      \
-  WARPSAFE_SIM_FORM(T, __float2##word##suffix, T(a, warp::sim::detail::rounding::mode), float a) \
-  WARPSAFE_SIM_FORM(T, __int2##word##suffix, T(a, warp::sim::detail::rounding::mode), int a) \
-  WARPSAFE_SIM_FORM(T, __uint2##word##suffix, T(a, warp::sim::detail::rounding::mode), unsigned a) \
-  WARPSAFE_SIM_FORM(T, __short2##word##suffix, T(a, warp::sim::detail::rounding::mode), short a) \
-  WARPSAFE_SIM_FORM(int, __##word##2int##suffix, __float2int##suffix(a), T a)             \
-  WARPSAFE_SIM_FORM(unsigned, __##word##2uint##suffix, __float2uint##suffix(a), T a)
+#define WARPSAFE_SIM_EACH_ROUNDING(Define)                                                \
+  Define(_rn, nearest) Define(_rz, to_zero) Define(_ru, up) Define(_rd, down)
 
 /// The intrinsics of the type `T`, its pair `T2` and its bits `Raw`. `word` is half or bfloat16.
 #define WARPSAFE_SIM_NARROW_FLOAT(T, T2, Raw, word)                                       \
   WARPSAFE_SIM_FORM(T, __float2##word, a, float a)                                        \
-  WARPSAFE_SIM_FORM(T, __double2##word, a, double a)                                      \
   WARPSAFE_SIM_FORM(float, __##word##2float, a, T a)                                      \
-  WARPSAFE_SIM_ROUNDING(T, word, _rn, nearest)                                            \
-  WARPSAFE_SIM_ROUNDING(T, word, _rz, to_zero)                                            \
-  WARPSAFE_SIM_ROUNDING(T, word, _ru, up)                                                 \
-  WARPSAFE_SIM_ROUNDING(T, word, _rd, down)                                               \
   WARPSAFE_SIM_FORM(unsigned short, __##word##_as_ushort, a.bits(), T a)                  \
   WARPSAFE_SIM_FORM(short, __##word##_as_short, static_cast<short>(a.bits()), T a)        \
   WARPSAFE_SIM_FORM(T, __ushort_as_##word, Raw{a}, unsigned short a)                      \
   WARPSAFE_SIM_FORM(T, __short_as_##word, Raw{static_cast<unsigned short>(a)}, short a)   \
-  WARPSAFE_SIM_FORM(T2, make_##word##2, T2(a, b), T a, T b)                               \
   WARPSAFE_SIM_FORM(T2, __halves2##word##2, T2(a, b), T a, T b)                           \
   WARPSAFE_SIM_FORM(T2, __##word##2##word##2, T2(a, a), T a)                              \
-  WARPSAFE_SIM_FORM(T2, __float2##word##2_rn, T2(a, a), float a)                          \
-  WARPSAFE_SIM_FORM(T2, __floats2##word##2_rn, T2(a, b), float a, float b)                \
   WARPSAFE_SIM_FORM(T2, __float22##word##2_rn, T2(a.x, a.y), float2 a)                    \
   WARPSAFE_SIM_FORM(float2, __##word##22float2, float2(a.x, a.y), T2 a)                   \
   WARPSAFE_SIM_FORM(T, __low2##word, a.x, T2 a)                                           \

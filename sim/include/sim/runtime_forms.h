@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <type_traits>
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 /// Keeps a failure for hipGetLastError, and returns it.
 hipError_t remember(hipError_t error);
@@ -25,7 +25,7 @@ hipError_t symbol_bytes(const Symbol& symbol, std::size_t offset, std::size_t by
   return hipSuccess;
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim
 
 template <class T>
 hipError_t hipMalloc(T** memory, std::size_t bytes) {
@@ -39,7 +39,7 @@ hipError_t hipMallocPitch(T** memory, std::size_t* pitch, std::size_t width, std
 
 template <class T>
 hipError_t hipMallocAsync(T** memory, std::size_t bytes, hipStream_t stream) {
-  const hipError_t error = warp::sim::detail::require_eager(stream);
+  const hipError_t error = warpsafe_sim::require_eager(stream);
   return error != hipSuccess ? error : hipMalloc(memory, bytes);
 }
 
@@ -65,14 +65,14 @@ hipError_t hipHostGetDevicePointer(T** device, void* host, unsigned /*flags*/) {
 inline hipError_t hipHostFree(void* memory) { return hipFree(memory); }
 
 inline hipError_t hipHostRegister(void* memory, std::size_t /*bytes*/, unsigned /*flags*/) {
-  return warp::sim::detail::remember(memory == nullptr ? hipErrorInvalidValue : hipSuccess);
+  return warpsafe_sim::remember(memory == nullptr ? hipErrorInvalidValue : hipSuccess);
 }
 
 inline hipError_t hipHostUnregister(void* memory) { return hipHostRegister(memory, 0, 0); }
 
 inline hipError_t hipMemPrefetchAsync(const void* memory, std::size_t /*bytes*/, int /*device*/,
                                       hipStream_t /*stream*/ = nullptr) {
-  return warp::sim::detail::remember(memory == nullptr ? hipErrorInvalidValue : hipSuccess);
+  return warpsafe_sim::remember(memory == nullptr ? hipErrorInvalidValue : hipSuccess);
 }
 
 inline hipError_t hipMemcpyWithStream(void* to, const void* from, std::size_t bytes,
@@ -97,7 +97,7 @@ hipError_t hipMemcpyToSymbolAsync(Symbol& symbol, const void* from, std::size_t 
                                   hipStream_t stream = nullptr) {
   static_assert(!std::is_const_v<Symbol>, "warpsafe: a const variable cannot be copied to");
   char* start = nullptr;
-  const hipError_t error = warp::sim::detail::symbol_bytes(symbol, offset, bytes, start);
+  const hipError_t error = warpsafe_sim::symbol_bytes(symbol, offset, bytes, start);
   return error != hipSuccess ? error : hipMemcpyAsync(start, from, bytes, kind, stream);
 }
 
@@ -107,7 +107,7 @@ hipError_t hipMemcpyFromSymbolAsync(void* to, Symbol& symbol, std::size_t bytes,
                                     hipMemcpyKind kind = hipMemcpyDeviceToHost,
                                     hipStream_t stream = nullptr) {
   char* start = nullptr;
-  const hipError_t error = warp::sim::detail::symbol_bytes(symbol, offset, bytes, start);
+  const hipError_t error = warpsafe_sim::symbol_bytes(symbol, offset, bytes, start);
   return error != hipSuccess ? error : hipMemcpyAsync(to, start, bytes, kind, stream);
 }
 
@@ -145,15 +145,15 @@ inline hipError_t hipGraphInstantiate(hipGraphExec_t* executable, hipGraph_t gra
 
 template <class Kernel>
 hipError_t hipFuncSetAttribute(Kernel /*kernel*/, hipFuncAttribute /*dynamic_shared*/, int bytes) {
-  const bool fits = bytes >= 0 && bytes <= warp::sim::detail::shared_memory_per_block;
-  return warp::sim::detail::remember(fits ? hipSuccess : hipErrorInvalidValue);
+  const bool fits = bytes >= 0 && bytes <= warpsafe_sim::shared_memory_per_block;
+  return warpsafe_sim::remember(fits ? hipSuccess : hipErrorInvalidValue);
 }
 
 /// Each multiprocessor is a host thread, which runs one block at a time.
 template <class Kernel>
 hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel /*kernel*/, int threads,
                                                         std::size_t shared_bytes) {
-  namespace sim = warp::sim::detail;
+  namespace sim = warpsafe_sim;
   *blocks = threads <= sim::max_threads_per_block && shared_bytes <= sim::shared_memory_per_block;
   return hipSuccess;
 }

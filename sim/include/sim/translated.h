@@ -2,7 +2,6 @@
 #pragma once
 
 #include <sim/execution.h>
-#include <sim/position.h>
 
 #include <cstddef>
 #include <type_traits>
@@ -30,7 +29,7 @@
 #define __shared__ thread_local
 #define __forceinline__ inline
 #define __launch_bounds__(...)
-#define hipLaunchKernelGGL(...) static_cast<void>(::warp::sim::detail::launch(__VA_ARGS__))
+#define hipLaunchKernelGGL(...) static_cast<void>(::warpsafe_sim::launch(__VA_ARGS__))
 #endif
 
 #define __constant__
@@ -46,10 +45,10 @@
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 #define HIP_DYNAMIC_SHARED(type, name)   \
   static thread_local auto* const name = \
-      static_cast<type*>(::warp::sim::detail::dynamic_shared_memory());
+      static_cast<type*>(::warpsafe_sim::dynamic_shared_memory());
 // NOLINTEND(bugprone-reserved-identifier)
 
-namespace warp::sim::detail {
+namespace warpsafe_sim {
 
 template <class T>
 T& shared_variable(const char* name, std::size_t alignment, bool in_function,
@@ -62,6 +61,20 @@ T& shared_variable(const char* name, std::size_t alignment, bool in_function,
 template <class T>
 auto& dynamic_shared_array() {
   return *static_cast<std::remove_extent_t<T>(*)[]>(dynamic_shared_memory());
+}
+
+/// What decltype gives for a name whose __shared__ declaration, `Model`, became a reference.
+template <class Found, class Model>
+using as_declared = std::conditional_t<std::is_same_v<Found, Model&>, Model, Found>;
+
+inline bool opaque(bool value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
+/// Gives a loop one place from which it jumps back, which no optimiser can remove.
+[[gnu::always_inline]] constexpr bool go_round(bool condition) {
+  return __builtin_is_constant_evaluated() ? condition : opaque(condition);
 }
 
 struct kernel_facts;
@@ -121,13 +134,13 @@ hipError_t launch_packed(void (*kernel)(Parameters...), const launch_shape& shap
                 *static_cast<std::decay_t<Parameters>*>(arguments[Indices])...);
 }
 
-}  // namespace warp::sim::detail
+}  // namespace warpsafe_sim
 
 /// Takes the kernel itself: a `void*` would not tell what `arguments` point to. The translation
 /// removes a cast that stands in the call.
 template <class... Parameters>
 hipError_t hipLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void** arguments,
                            std::size_t shared_bytes = 0, hipStream_t stream = nullptr) {
-  return warp::sim::detail::launch_packed(kernel, {grid, block, shared_bytes}, stream, arguments,
-                                          std::index_sequence_for<Parameters...>{});
+  return warpsafe_sim::launch_packed(kernel, {grid, block, shared_bytes}, stream, arguments,
+                                     std::index_sequence_for<Parameters...>{});
 }

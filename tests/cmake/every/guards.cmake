@@ -138,3 +138,14 @@ function(test_a_width_from_a_device_function)
   build(headers)
   expect_failure("plain_lanes.. is 64 in the (host|device) pass, but ${narrow} has 32 lanes")
 endfunction()
+
+function(test_the_guard_leaves_the_name_warp_free)
+  write_file(width.h "constexpr int warp = 32;")
+  write_library(
+    "int warp(int lane) { return lane; }"
+    "warpsafe_check_width(library HEADER width.h EXPRESSION warp)"
+  )
+  configure(${narrow})
+  build(library)
+  expect_success()
+endfunction()

@@ -23,8 +23,18 @@ function(test_a_parent_tests_both_widths)
     "#include <hip/hip_runtime.h>\n__global__ void k() { __ballot_sync(0xffffffff, 1)@ }"
     "__global__ void k() { k<<<1, 1>>>()@ }"
     "__global__ void k(float* x) { *x = tex2D<float>(0, 0, 0)@ }"
+    "__global__ void k(int* x) { atomicAdd_block(x, 1)@ }"
+    "#include <rocprim/rocprim.hpp>"
+    "#include <cuda_fp8.h>"
   )
-  foreach(index RANGE 3)
+  write_file(toolkit/cuda_runtime_api.h "")
+  write_file(toolkit/cuda_fp8.h "")
+  write_file(system/family.h "// WARPSAFE_\n#if defined(A) || \\\n defined(__GFX9__)\n#endif")
+  write_file(
+    names.hip
+    "#include <family.h>\n__global__ void warp() {}\nvoid go() { warp<<<1, 1>>>(); }"
+  )
+  foreach(index RANGE 6)
     list(GET refused ${index} source)
     string(REPLACE "@" ";" source "${source}")
     write_file(refused${index}.hip "\n${source}")
@@ -36,15 +46,19 @@ function(test_a_parent_tests_both_widths)
     warpsafe_add_sources(sum sum.cu)
     warpsafe_add_test(NAME sum COMMAND sum "a b" "c;d")
     warpsafe_add_test(NAME seeded COMMAND printenv WARPSAFE_SIM_SEED OTHER SEEDS 3 4 PROPERTIES ENVIRONMENT OTHER=kept)
-    foreach(index RANGE 3)
+    foreach(index RANGE 6)
       add_library(refused${index} STATIC EXCLUDE_FROM_ALL)
       warpsafe_add_sources(refused${index} refused${index}.hip)
     endforeach()
+    target_include_directories(refused6 PRIVATE toolkit)
+    warpsafe_add_sources(sum names.hip)
+    target_include_directories(sum SYSTEM PRIVATE system)
     ]]
   )
   configure("sim32;sim64")
   build(all)
   expect_success("width.cuh:1: warning: warpsafe: the simulator does not define __CUDA_ARCH__")
+  expect_output("family.h:3: warning: warpsafe: the simulator does not define __GFX9__[^\n]*warpsafe-run")
   run("${CMAKE_CTEST_COMMAND}" --test-dir "${build_dir}" --verbose --parallel 1)
   expect_failure(
     "sum.sim32 [. ]+Passed" "sum.cu:3: error: warpsafe sim64: .*sum.sim64 [. *]+Failed"
@@ -64,6 +78,12 @@ function(test_a_parent_tests_both_widths)
   expect_failure("refused2.hip:2: .*no launches from inside a kernel")
   build(refused3)
   expect_failure("refused3.hip:2:.*tex2D")
+  build(refused4)
+  expect_failure("refused4.hip:2:.*atomicAdd_block")
+  foreach(index IN ITEMS 5 6)
+    build(refused${index})
+    expect_failure("docs/simulator.md lists.*under warpsafe-run")
+  endforeach()
 endfunction()
 
 function(test_add_test_refuses_bad_arguments)
@@ -72,4 +92,17 @@ function(test_add_test_refuses_bad_arguments)
     configure(sim32)
     expect_failure("bad arguments to warpsafe_add_test")
   endforeach()
+endfunction()
+
+function(test_an_editor_can_read_a_kernel)
+  find_program(clangd clangd NO_CACHE)
+  if(NOT clangd)
+    message("SKIPPED: needs clangd")
+    return()
+  endif()
+  write_library("__global__ void vote(int* out) { out[threadIdx.x] = __any(1); }")
+  write_file(.clang-tidy "Checks: '-*'")
+  configure(sim32 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+  run("${clangd}" "--check=${project_dir}/kernel.hip" "--compile-commands-dir=${build_dir}")
+  expect_success("0 errors")
 endfunction()
