@@ -30,12 +30,16 @@ __device__ inline void settle(float& /*first*/, float& /*second*/) {}
 
 /// Reads data that no thread writes or reads again, without displacing the L1 cache's contents.
 __device__ inline packet load_once(const packet* address) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+  return *address;
+#else
   packet result;
   asm volatile("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
                : "=r"(result.words[0]), "=r"(result.words[1]), "=r"(result.words[2]),
                  "=r"(result.words[3])
                : "l"(address));
   return result;
+#endif
 }
 
 /// The low half is all ones if bit 2 `index` is set, and the high half if the next is. Of 8 bits.

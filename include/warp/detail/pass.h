@@ -21,7 +21,7 @@
 
 #elif defined(__CUDA_ARCH__)
 // A file that adds a chip's own instructions to its plain architecture answers to that one's row.
-#ifdef WARPSAFE_DETAIL_PLAIN_PASS
+#if defined(WARPSAFE_DETAIL_PLAIN_PASS) && WARPSAFE_DETAIL_PLAIN_PASS == __CUDA_ARCH__
 #define WARPSAFE_DETAIL_PASS WARPSAFE_DETAIL_TEXT(__CUDA_ARCH__)
 #elif defined(__CUDA_ARCH_SPECIFIC__)
 #define WARPSAFE_DETAIL_PASS WARPSAFE_DETAIL_TEXT(__CUDA_ARCH__) "a"

@@ -1,8 +1,8 @@
 // The product on Hopper's wgmma, for more than a few rows of 16-bit x and aligned operands.
 //
-// A block takes a tile of up to 128 outputs by 128 rows. The weights are wgmma's first operand,
-// which comes from registers, and x its second, from shared memory; so a tile can be as low as 8
-// rows.
+// A block takes a tile of 64 to 256 outputs by 8 to 128 rows. The weights are wgmma's first
+// operand, which comes from registers, and x its second, from shared memory; so a tile can be as
+// low as 8 rows.
 //
 //   producer.h   the copy engine fills a ring of stages with packed weights and x
 //   decoder.h    a table turns each byte into two 16-bit code values
@@ -31,7 +31,8 @@ struct body {
   static constexpr int block_threads(int /*lanes*/) { return Tile::threads; }
   static constexpr int blocks_per_unit = 1;
 
-  __device__ void operator()(wave<lanes> self) const {
+  __device__ void operator()([[maybe_unused]] wave<lanes> self) const {
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
     auto& block = *dynamic_shared<typename Tile::shared>();
     // Without static shared memory before it, the dynamic part starts on such a boundary.
     if (ptx::shared_address(&block) % ptx::swizzle_period_bytes != 0) {
@@ -44,6 +45,9 @@ struct body {
     } else {
       consumer<T, Tile>(self, call, block, warp).run();
     }
+#else
+    trap();
+#endif
   }
 };
 

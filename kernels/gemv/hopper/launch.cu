@@ -1,4 +1,4 @@
-// Decides whether the Hopper kernel can serve a call, and launches it. Compiled for sm_90a alone.
+// Decides whether the Hopper kernel can serve a call, and launches it.
 #include <atomic>
 #include <cstring>
 #include <mutex>

@@ -29,6 +29,7 @@ inline operands compact(const gemv_problem& problem, const plan& chosen) {
       (is_nested ? __builtin_ctz(weights_4bit::blocks_per_nested_scale) : 0);
   call.tile_outputs = chosen.tile_outputs;
   call.row_tiles = divide_up(call.rows, tile.rows);
+  call.tile_rows = divide_up(call.rows, call.row_tiles);
   call.tiles = call.row_tiles * divide_up(call.outputs, chosen.tile_outputs);
   call.bias = problem.bias;
   call.y = problem.y.data;
@@ -61,7 +62,7 @@ status launch_plan(const gemv_problem& problem, const plan& chosen, stream_t str
                           kernel.weights_map));
   WARPSAFE_TRY(encode_map({{x.data, x.rows, x.columns, x.rows > 1 ? x.stride : x.columns},
                            sizeof(T),
-                           Tile::rows,
+                           kernel.call.tile_rows,
                            line_inputs},
                           kernel.x_map));
   return launch(kernel, blocks(chosen.cluster_blocks, chosen.clusters), stream,

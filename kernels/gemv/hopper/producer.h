@@ -49,6 +49,9 @@ __device__ void produce(wave<lanes> self, const CUtensorMap& weights_map, const 
   }
 
   constexpr int span_inputs = span_steps * Tile::step_inputs;
+  const int stage_bytes =
+      call.tile_rows * Tile::stage_inputs * static_cast<int>(sizeof(std::uint16_t)) +
+      call.tile_outputs * Tile::weight_line_bytes;
   ring_position<Tile> next(block, input_group);
   bool is_ahead = false;  // Of the consumers, which start on the first tile at the same time.
   for_each_tile<Tile>(call, [&](corner first) {
@@ -61,7 +64,7 @@ __device__ void produce(wave<lanes> self, const CUtensorMap& weights_map, const 
          input += Tile::stage_inputs) {
       next.await_room();
       auto& stage = next.stage();
-      next.filled().arrive_expecting(sizeof stage.x + call.tile_outputs * Tile::weight_line_bytes);
+      next.filled().arrive_expecting(stage_bytes);
       ptx::copy_box(stage.weights, weights_map, input / 2, first.output, next.filled());
       WARPSAFE_DETAIL_UNROLL
       for (int box = 0; box < Tile::stage_inputs / line_inputs; ++box) {

@@ -13,7 +13,7 @@ class tile_writer {
   __device__ tile_writer(const operands& call, corner first)
       : call_(call),
         first_(first),
-        rows_(min(Tile::rows, call.rows - first.row)),
+        rows_(min(call.tile_rows, call.rows - first.row)),
         outputs_(min(call.tile_outputs, call.outputs - first.output)) {}
 
   /// `output` is the quad's first, within the tile.

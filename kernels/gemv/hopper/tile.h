@@ -36,6 +36,7 @@ struct operands {
   int step_to_block_shift;
   int step_to_absmax_shift;
   int tile_outputs;
+  int tile_rows;  ///< Fewer than the shape has, where that spares the slow copies of absent rows.
   int row_tiles;
   int tiles;
   const void* bias;
@@ -120,7 +121,7 @@ __device__ void for_each_tile(const operands& call, Visit visit) {
   unsigned index = blockIdx.y;
   do {
     visit(corner{static_cast<int>(index / row_tiles) * call.tile_outputs,
-                 static_cast<int>(index % row_tiles) * Tile::rows});
+                 static_cast<int>(index % row_tiles) * call.tile_rows});
     index += gridDim.y;
   } while (Tile::input_groups == 1 && index < static_cast<unsigned>(call.tiles));
 }

@@ -61,8 +61,9 @@ struct operands {
   float code[weights_4bit::code_size];
 };
 
-/// `ScaleChunks` chunks, 1 or 2, share a scale.
-template <class T, int Rows, int ScaleChunks>
+/// `ScaleChunks` chunks, 1 or 2, share a scale. With `SharesX`, several tiles share each load of x,
+/// which costs registers but pays where x outweighs a step's weights.
+template <class T, int Rows, int ScaleChunks, bool SharesX = Rows >= mma_columns>
 class kernel {
   static constexpr int column_groups = divide_up(Rows, mma_columns);
   static constexpr int group_rows = Rows / column_groups;
@@ -70,16 +71,14 @@ class kernel {
   static constexpr int segment_chunks = step_chunks / segments;
   static constexpr int lane_chunks = step_chunks / quad_lanes;
   static constexpr int lane_scales = lane_chunks / ScaleChunks;
-  /// Many rows of x outweigh a step's weights, so several tiles share each load of them.
-  static constexpr int tiles_per_pass = Rows >= mma_columns ? 2 * ScaleChunks : 1;
+  static constexpr int tiles_per_pass = SharesX ? 2 * ScaleChunks : 1;
 
   using sums = float[column_groups][4];
 
  public:
   static constexpr int rows = Rows;
   /// As many as the registers hold without spilling.
-  static constexpr int max_blocks_per_unit =
-      Rows < mma_columns ? 1 + ScaleChunks : 2 / column_groups;
+  static constexpr int max_blocks_per_unit = SharesX ? 2 / column_groups : 1 + ScaleChunks;
 
   struct shared {
     pair_table code;
