@@ -156,6 +156,19 @@ function(write_library source)
   write_project("add_library(library STATIC)\nwarpsafe_add_sources(library kernel.hip)\n${ARGN}")
 endfunction()
 
+# A parent that finds the outer build's kernel library, which saves compiling it again.
+function(write_user_of_the_kernels version body)
+  run("${CMAKE_COMMAND}" --install "${outer_build_dir}" --prefix "${project_dir}/prefix")
+  expect_success()
+  write_file(
+    CMakeLists.txt
+    "cmake_minimum_required(VERSION 3.25)
+    project(parent LANGUAGES CXX)
+    find_package(warpsafe ${version} REQUIRED COMPONENTS kernels PATHS [[${project_dir}/prefix]])
+    ${body}"
+  )
+endfunction()
+
 function(edit_header pattern replacement)
   set(header "${build_dir}/warpsafe/include/warp/config.h")
   file(READ "${header}" text)

@@ -3,7 +3,8 @@
 Writes a HIP program of COUNT random kernels, whose collectives stand under branches, loops, calls,
 operators and, for an odd SEED, destructors. It prints a digest of the lanes that each one saw.
 
-No collective is on a path that can only leave its loop, since AMD's compiler is free to move that.
+It avoids the two shapes whose lanes AMD's compiler is free to choose: a collective on a path that
+can only leave its loop, and a `do` whose condition has `||`.
 """
 
 import random
@@ -109,12 +110,13 @@ class Generator:
         exits = ["continue", "break", "return"]
         body = self.loop(depth - 1) if nests else self.block(depth, exits)
         self.counters.pop()
+        in_one_test = more.replace("||", "|")
         start = f"unsigned {counter} = 0;"
         return self.random.choice(
             [
                 f"for ({start} {more}; ++{counter}) {body}",
                 f"{{ {start} while ({more}) {{ ++{counter}; {body} }} }}",
-                f"{{ {start} do {{ ++{counter}; {body} }} while ({more}); }}",
+                f"{{ {start} do {{ ++{counter}; {body} }} while ({in_one_test}); }}",
                 f"for ({start};) {{ if (!({more})) break; ++{counter}; {body} }}",
                 f"for ({start}; ++{counter}) {{ if (!({more})) {{ seen += 5; break; }} {body} }}",
                 f"{{ {start} do {{ {body} }} while (++{counter} < 2); }}",

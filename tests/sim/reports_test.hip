@@ -158,8 +158,8 @@ TEST_P(Reports, ATrapEndsOnlyItsLaunch) {
 }
 
 __global__ void two_barriers_in_a_line(word* /*out*/) {
-  threadIdx.x < 64 ? __syncthreads()
-                   : __syncthreads();  // NOLINT(*-redundant-expression, *-branch-clone)
+  // NOLINTNEXTLINE(*-redundant-expression, *-branch-clone)
+  threadIdx.x < 64 ? __syncthreads() : __syncthreads();
 }
 
 TEST_P(Reports, BarriersOfOneLineAreToldApart) {

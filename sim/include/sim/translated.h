@@ -6,6 +6,9 @@
 #include <cstddef>
 #include <type_traits>
 #include <utility>
+#if __cplusplus >= 202002L && __has_include(<format>)
+#include <format>  // libstdc++'s says [[__gnu__::__noinline__]], which the macro below would break.
+#endif
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are HIP's.
 #ifdef WARPSAFE_SIM_TRANSLATED

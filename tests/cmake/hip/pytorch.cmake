@@ -21,16 +21,7 @@ function(test_the_module_builds_and_brings_no_runtime_of_its_own)
   run("${cxx_compiler}" -shared -Wl,--no-as-needed "${runtime}" -o "${libtorch}")
   expect_success()
 
-  # The outer build's kernels save compiling them again.
-  run("${CMAKE_COMMAND}" --install "${outer_build_dir}" --prefix "${project_dir}/prefix")
-  expect_success()
-  write_file(
-    CMakeLists.txt
-    "cmake_minimum_required(VERSION 3.25)
-    project(parent LANGUAGES CXX)
-    find_package(warpsafe REQUIRED COMPONENTS kernels PATHS [[${project_dir}/prefix]])
-    add_subdirectory([[${source_dir}/python]] python)"
-  )
+  write_user_of_the_kernels("" "add_subdirectory([[${source_dir}/python]] python)")
   set(detect_compilers TRUE)
   configure("${architectures}" "-DWARPSAFE_TORCH_DIR=${project_dir}/torch")
   if(output MATCHES "Could NOT find Python")

@@ -15,15 +15,9 @@ function(test_the_examples_and_record_of_0_1_0)
     released/CMakeLists.txt
     "# examples/downstream adds this folder for warpsafe's targets."
   )
-  # The outer build's kernels save compiling them again.
-  run("${CMAKE_COMMAND}" --install "${outer_build_dir}" --prefix "${project_dir}/prefix")
-  expect_success()
-  write_file(
-    CMakeLists.txt
-    "cmake_minimum_required(VERSION 3.25)
-    project(parent LANGUAGES CXX)
-    find_package(warpsafe 0.1 REQUIRED COMPONENTS kernels PATHS [[${project_dir}/prefix]])
-    set(warpsafe_backend SIM)
+  write_user_of_the_kernels(
+    0.1
+    "set(warpsafe_backend SIM)
     set(WARPSAFE_BUILD_KERNELS ON)
     add_subdirectory(released/examples examples)
     add_subdirectory(released/examples/downstream downstream)"

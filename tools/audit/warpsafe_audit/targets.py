@@ -73,7 +73,7 @@ def read_record(path: Path) -> dict[Expected, int]:
         for target in record["targets"]:
             if float(target["lanes"]) not in (32, 64):
                 raise ValueError(f"{target['lanes']} lanes")
-            codes = target.get("code", "").split("+")
+            codes = target.get("code", "").strip().lower().split("+")
             for expected in _parse_entry(target["name"].strip().lower(), str(path)):
                 widths.update(
                     {Expected(expected.name, code): int(float(target["lanes"])) for code in codes}
