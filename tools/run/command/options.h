@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "run/targets.h"
+
+namespace warp::detail::run {
+
+struct options {
+  std::vector<target> devices;
+  std::optional<int> jobs;
+  bool shows_statistics = false;
+  bool prefers_card = false;
+  bool is_quiet = false;
+  std::vector<std::string> command;
+};
+
+/// Gives nothing if it has answered --help or --version. Throws report::refusal.
+std::optional<options> parse_options(int count, char** words);
+
+}  // namespace warp::detail::run

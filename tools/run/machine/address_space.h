@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <shared_mutex>
+
+#include "run/base.h"
+
+namespace warp::detail::run {
+
+constexpr u64 page_bytes = 4096;
+
+/// Maps fresh pages, at `wanted` if that is free. Gives 0 if the host has no room.
+u64 map_aligned(u64 size, u64 alignment, int protection, u64 wanted = 0);
+
+struct allocation {
+  enum class origin : u8 {
+    pool,     ///< hipMalloc, hipHostMalloc and the like.
+    mapping,  ///< Through the virtual memory calls.
+    pinned,   ///< The program's own memory, registered for a while.
+    code,     ///< A code object, with its global variables.
+    runtime,  ///< Queues and signals.
+  };
+
+  u64 begin = 0;
+  u64 size = 0;
+  origin from = origin::runtime;
+  u64 pool = 0;
+
+  [[nodiscard]] bool holds(u64 address) const { return address - begin < size; }
+};
+
+/// Everything that a kernel may touch. All devices share it with the host.
+class address_space {
+ public:
+  /// Gives null if the host has no room.
+  void* allocate(u64 size, allocation::origin from, u64 pool = 0);
+  bool release(const void* begin);
+
+  /// For memory that someone else maps. Pinned ranges may overlap each other and allocations.
+  void add(const allocation& range);
+  bool remove(u64 begin, allocation::origin from);
+
+  [[nodiscard]] std::optional<allocation> find(u64 address) const;
+  /// The one that an address outside every allocation was most likely meant for.
+  [[nodiscard]] std::optional<allocation> nearest(u64 address) const;
+
+ private:
+  using ranges = std::multimap<u64, allocation>;
+
+  mutable std::shared_mutex mutex_;
+  ranges owned_;
+  ranges pinned_;
+};
+
+inline address_space& device_memory() { return immortal<address_space>(); }
+
+}  // namespace warp::detail::run

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "run/machine/address_space.h"
+#include "run/machine/lanes.h"
+#include "run/machine/launch.h"
+
+namespace warp::detail::run {
+
+enum class access_kind : u8 { load, store, atomic };
+
+/// One memory instruction's access, and where on the host it lands for each lane.
+class lane_access {
+ public:
+  static constexpr u32 max_bytes = 16;
+
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): only the active lanes' entries are
+  // used.
+  lane_access(access_kind how, u32 size, lane_mask active)
+      : kind(how), bytes(size), lanes(active) {}
+
+  /// Only the first `valid` bytes at `real` exist for this lane. The rest read as zero.
+  void cut_short(int lane, u64 real, u32 valid);
+
+  /// Call this after storing.
+  void finish() const {
+    if (shortened_ != 0) [[unlikely]] {
+      write_back();
+    }
+  }
+
+  const access_kind kind;
+  const u32 bytes;
+  const lane_mask lanes;
+  alignas(64) std::array<u64, max_lanes> at;
+
+ private:
+  struct stand_in {
+    alignas(max_bytes) std::array<u8, max_bytes> bytes;
+    u64 real;
+    u32 valid;
+  };
+
+  void write_back() const;
+
+  lane_mask shortened_ = 0;
+  std::array<stand_in, max_lanes> stand_ins_;
+};
+
+/// Turns a block's addresses into the host's, and keeps every access inside what the block may
+/// touch.
+class block_memory {
+ public:
+  void start_launch(const launch& work);
+
+  /// `access.at` holds global or flat addresses for the lanes in `lanes`.
+  void resolve_global(wave& w, lane_access& access, lane_mask lanes);
+  void resolve_shared(wave& w, lane_access& access, const row& offsets, lane_mask lanes);
+  void resolve_stack(wave& w, lane_access& access, const row& offsets, lane_mask lanes);
+
+  /// A scalar load. Compilers widen these to a power of two, so only its start must be allocated.
+  void read_uniform(wave& w, u64 address, u32 bytes, void* to);
+
+  /// How many of the `bytes` at `address` are allocated.
+  u32 allocated_bytes(u64 address, u32 bytes);
+
+  [[nodiscard]] std::span<u8> shared() { return shared_; }
+
+  work_counts counts;
+
+ private:
+  const allocation* allocation_at(u64 address);
+  void resolve_stray(wave& w, lane_access& access, lane_mask lanes);
+  void report_outside(wave& w, int lane, access_kind kind, u64 address, u32 bytes);
+
+  const launch* work_ = nullptr;
+  std::vector<u8> shared_;
+  std::array<allocation, 8> recent_{};
+  std::size_t oldest_ = 0;
+};
+
+}  // namespace warp::detail::run
