@@ -1,4 +1,5 @@
 include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/detail/emulation.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/fail.cmake")
 
 # The settings in ARGN join any ENVIRONMENT among the properties.
@@ -10,12 +11,47 @@ function(_warpsafe_register_test name command properties)
   set_property(TEST "${name}" APPEND PROPERTY ENVIRONMENT ${ARGN})
 endfunction()
 
+# `name` runs on the hardware if there is any, and else on the first emulated target.
+function(
+  _warpsafe_register_emulated_tests
+  name
+  command
+  properties
+  emulated
+  has_hardware
+)
+  set(others "")
+  set(is_first_emulated FALSE)
+  if(has_hardware)
+    _warpsafe_register_test("${name}" "${command}" "${properties}")
+  endif()
+  foreach(device IN LISTS emulated)
+    _warpsafe_emulator(emulator "${device}")
+    if(has_hardware OR is_first_emulated)
+      list(APPEND others "${name}.${device}.emulated")
+      _warpsafe_register_test("${name}.${device}.emulated" "${emulator};${command}" "${properties}")
+    else()
+      set(is_first_emulated TRUE)
+      _warpsafe_register_test("${name}" "${emulator};${command}" "${properties}")
+    endif()
+  endforeach()
+  # A deferred call reads its variables when it runs, so their values are written into it.
+  list(TRANSFORM others REPLACE ".+" "[==[\\0]==]")
+  list(JOIN others " " others)
+  cmake_language(
+    EVAL CODE
+      "cmake_language(DEFER CALL _warpsafe_finish_emulated_tests [==[${name}]==] ${is_first_emulated} ${others})"
+  )
+endfunction()
+
 #[=[
 warpsafe_add_test(NAME <name> COMMAND <target or program> [<argument>...]
                   [SEEDS <seed>...] [PROPERTIES <property> <value>...])
 
 On the simulator, registers <name>.sim32 and <name>.sim64, each seeing only that device; with SEEDS,
-<name>.sim32.seed<seed> and so on. On a GPU back end, registers <name>. See docs/simulator.md.
+<name>.sim32.seed<seed> and so on. On a GPU back end, registers <name>. An AMD target with no card
+runs under warpsafe-run, with the label "emulated": as <name> if nothing else has that name, and
+otherwise as <name>.<target>.emulated. See docs/cmake.md.
 #]=]
 function(warpsafe_add_test)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" NAME "COMMAND;SEEDS;PROPERTIES")
@@ -38,21 +74,29 @@ function(warpsafe_add_test)
   endif()
 
   cmake_path(SET root NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/..")
-  foreach(setting IN ITEMS backend names launcher)
+  foreach(
+    setting
+    IN
+    ITEMS backend names launcher emulated has_hardware
+  )
     get_directory_property(${setting} DIRECTORY "${root}" DEFINITION warpsafe_${setting})
   endforeach()
 
   # add_test would recognise a target only as the first word, and not behind the launcher.
   list(GET arg_COMMAND 0 program)
   set(command "${arg_COMMAND}")
-  if(launcher AND TARGET "${program}")
+  if((launcher OR emulated) AND TARGET "${program}")
     string(REGEX REPLACE "^[^;]+(.*)$" "$<TARGET_FILE:${program}>\\1" command "${command}")
   endif()
   if(launcher)
     set(command "${launcher};${command}")
   endif()
 
-  if(NOT backend STREQUAL "SIM")
+  if(emulated)
+    _warpsafe_build_runner_for("${program}")
+    _warpsafe_register_emulated_tests("${arg_NAME}" "${command}" "${arg_PROPERTIES}" "${emulated}" ${has_hardware})
+    return()
+  elseif(NOT backend STREQUAL "SIM")
     _warpsafe_register_test("${arg_NAME}" "${command}" "${arg_PROPERTIES}")
     return()
   endif()

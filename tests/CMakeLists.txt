@@ -42,14 +42,41 @@ endif()
 if(WARPSAFE_BUILD_KERNELS)
   add_subdirectory(kernels)
 endif()
-set_property(TARGET warpsafe_tests PROPERTY CROSSCOMPILING_EMULATOR ${warpsafe_launcher})
-gtest_discover_tests(
-  warpsafe_tests
-  NO_PRETTY_VALUES
-  DISCOVERY_MODE PRE_TEST
-  DISCOVERY_TIMEOUT ${warpsafe_timeout}
-  PROPERTIES LABELS unit
-)
+
+function(discover_unit_tests suffix)
+  set_property(TARGET warpsafe_tests PROPERTY CROSSCOMPILING_EMULATOR ${ARGN})
+  gtest_discover_tests(
+    warpsafe_tests
+    TEST_SUFFIX "${suffix}"
+    TEST_LIST unit_tests${suffix}
+    NO_PRETTY_VALUES
+    DISCOVERY_MODE PRE_TEST
+    DISCOVERY_TIMEOUT ${warpsafe_timeout}
+    PROPERTIES LABELS unit
+  )
+endfunction()
+
+if(warpsafe_has_hardware OR NOT warpsafe_emulated)
+  discover_unit_tests("" ${warpsafe_launcher})
+endif()
+if(warpsafe_emulated)
+  # Some tests need two devices.
+  set(devices ${warpsafe_emulated})
+  if(NOT devices MATCHES ";")
+    list(APPEND devices ${devices})
+  endif()
+  _warpsafe_emulator(emulator ${devices})
+  _warpsafe_build_runner_for(warpsafe_tests)
+  discover_unit_tests(.emulated ${emulator})
+  set_property(
+    DIRECTORY
+    APPEND
+    PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_SOURCE_DIR}/label_emulated.cmake"
+  )
+endif()
+if(TARGET warpsafe-run)
+  add_subdirectory(run)
+endif()
 
 add_subdirectory(audit)
 add_subdirectory(cmake)

@@ -8,6 +8,7 @@ set(WARPSAFE_PROBE AUTO CACHE STRING "AUTO, RUN (require a device) or COMPILE (n
 set(WARPSAFE_PROBE_LAUNCHER "" CACHE STRING "Command prefix for running the probe and the tests")
 set(WARPSAFE_PROBE_RECORDS "" CACHE STRING "warpsafe-targets.json files from target hardware")
 set(WARPSAFE_PROBE_TIMEOUT 60 CACHE STRING "Seconds that one probe may take")
+option(WARPSAFE_EMULATE "Run AMD tests under warpsafe-run where there is no card" ON)
 option(WARPSAFE_BUILD_KERNELS "Build warpsafe::kernels" ON)
 option(WARPSAFE_BUILD_TESTS "Build warpsafe's tests" ${PROJECT_IS_TOP_LEVEL})
 option(WARPSAFE_BUILD_EXAMPLES "Build warpsafe's demo" ${PROJECT_IS_TOP_LEVEL})

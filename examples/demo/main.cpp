@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
+#include <cstring>
 #include <random>
 #include <vector>
 
@@ -16,16 +17,23 @@
 
 namespace {
 
+struct timing {
+  int copies;
+  int rounds;
+  const char* unit;
+};
+
+timing timing_for([[maybe_unused]] const warp::device& device) {
 #ifdef WARPSAFE_BACKEND_SIM
-constexpr int copies = 1;
-constexpr int rounds = 1;
-constexpr const char* time_unit = "us on the CPU simulator";
+  return {1, 1, "us on the CPU simulator"};
 #else
-// Launches rotate over enough copies to outgrow the cache, as a model's layers do.
-constexpr int copies = 16;
-constexpr int rounds = 20;
-constexpr const char* time_unit = "us a launch";
+  if (std::strstr(device.name, "warpsafe-run") != nullptr) {
+    return {1, 1, "us emulated on the CPU"};
+  }
+  // Launches rotate over enough copies to outgrow the cache, as a model's layers do.
+  return {16, 20, "us a launch"};
 #endif
+}
 
 template <class T>
 std::vector<T> random_values(std::int64_t count, std::uint32_t seed) {
@@ -37,30 +45,30 @@ std::vector<T> random_values(std::int64_t count, std::uint32_t seed) {
 }
 
 template <class Launch>
-warp::status time_launches(Launch launch, double& microseconds) {
+warp::status time_launches(const timing& plan, Launch launch, double& microseconds) {
   WARPSAFE_TRY(launch(0));  // The first launch loads the code.
   WARPSAFE_TRY(warp::synchronize(nullptr));
   const auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < rounds * copies; ++i) {
-    WARPSAFE_TRY(launch(i % copies));
+  for (int i = 0; i < plan.rounds * plan.copies; ++i) {
+    WARPSAFE_TRY(launch(i % plan.copies));
   }
   WARPSAFE_TRY(warp::synchronize(nullptr));
   const std::chrono::duration<double, std::micro> elapsed =
       std::chrono::steady_clock::now() - start;
-  microseconds = elapsed.count() / (rounds * copies);
+  microseconds = elapsed.count() / (plan.rounds * plan.copies);
   return {};
 }
 
-warp::status report(const char* kernel, std::int64_t wrong, std::int64_t count,
+warp::status report(const timing& plan, const char* kernel, std::int64_t wrong, std::int64_t count,
                     double microseconds) {
   std::printf("  %-42s %lld of %lld wrong, %.1f %s\n", kernel, static_cast<long long>(wrong),
-              static_cast<long long>(count), microseconds, time_unit);
+              static_cast<long long>(count), microseconds, plan.unit);
   return wrong == 0 ? warp::status()
                     : warp::status::failure(warp::status_code::runtime_error,
                                             "%s differs from the reference", kernel);
 }
 
-warp::status run_bitmask() {
+warp::status run_bitmask(const timing& plan) {
   constexpr std::int64_t rows = 64;
   constexpr std::int64_t vocab = 128256;
   const auto logits = random_values<warp::bf16>(rows * vocab, 1);
@@ -69,12 +77,13 @@ warp::status run_bitmask() {
 
   warp::buffer<std::uint32_t> device_mask;
   WARPSAFE_TRY(device_mask.upload(mask));
-  std::vector<warp::buffer<warp::bf16>> device_logits(copies);
+  std::vector<warp::buffer<warp::bf16>> device_logits(plan.copies);
   for (auto& copy : device_logits) {
     WARPSAFE_TRY(copy.upload(logits));
   }
   double microseconds = 0;
   WARPSAFE_TRY(time_launches(
+      plan,
       [&](int copy) {
         return warp::apply_token_bitmask(warp::dtype::bf16,
                                          {device_logits[copy].data(), rows, vocab},
@@ -89,10 +98,10 @@ warp::status run_bitmask() {
     const bool allowed = (mask[i / 32] >> i % 32 & 1U) != 0;
     wrong += result[i].bits != (allowed ? logits[i] : warp::bf16(-INFINITY)).bits ? 1 : 0;
   }
-  return report("token bitmask, 64 x 128256 bf16", wrong, rows * vocab, microseconds);
+  return report(plan, "token bitmask, 64 x 128256 bf16", wrong, rows * vocab, microseconds);
 }
 
-warp::status run_gemv() {
+warp::status run_gemv(const timing& plan) {
   constexpr std::int64_t outputs = 14336;
   constexpr std::int64_t inputs = 4096;
   std::vector<float> dense = random_values<float>(outputs * inputs, 3);
@@ -102,7 +111,7 @@ warp::status run_gemv() {
   warp::owned_weights_4bit weights;
   WARPSAFE_TRY(warp::quantize_4bit({dense.data(), outputs, inputs}, options, weights));
 
-  std::vector<warp::owned_weights_4bit> device_weights(copies);
+  std::vector<warp::owned_weights_4bit> device_weights(plan.copies);
   for (auto& copy : device_weights) {
     WARPSAFE_TRY(warp::upload_4bit(weights.view(), copy));
   }
@@ -113,6 +122,7 @@ warp::status run_gemv() {
   WARPSAFE_TRY(device_y.upload(y));
   double microseconds = 0;
   WARPSAFE_TRY(time_launches(
+      plan,
       [&](int copy) {
         return warp::gemv_4bit(warp::dtype::bf16, {device_x.data(), 1, inputs},
                                device_weights[copy].view(), {}, {device_y.data(), 1, outputs},
@@ -136,7 +146,7 @@ warp::status run_gemv() {
     const double tolerance = 0x1p-8 * (std::abs(exact) + 4 * std::sqrt(squares));
     wrong += std::abs(static_cast<float>(y[n]) - exact) <= tolerance ? 0 : 1;
   }
-  return report("4-bit GEMV, 14336 x 4096 nested NF4, bf16", wrong, outputs, microseconds);
+  return report(plan, "4-bit GEMV, 14336 x 4096 nested NF4, bf16", wrong, outputs, microseconds);
 }
 
 }  // namespace
@@ -151,7 +161,7 @@ int main() {
   return on_each_device([](const warp::device& device) {
     std::printf("\ndevice %d: %s (%s, %d lanes)\n", device.ordinal, device.name,
                 device.architecture, device.lanes);
-    WARPSAFE_TRY(run_bitmask());
-    return run_gemv();
+    WARPSAFE_TRY(run_bitmask(timing_for(device)));
+    return run_gemv(timing_for(device));
   });
 }
