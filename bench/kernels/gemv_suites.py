@@ -214,7 +214,7 @@ def rows() -> Iterator[Result]:
 
 def between() -> Iterator[Result]:
     """Just past each of those row counts, where a tile is emptiest, and then far beyond them."""
-    counts = [2, 5, 9, 17, 33, 65, 97, 129, 193, 257, 512, 1024, 2048]
+    counts = [2, 3, 5, 9, 17, 33, 65, 97, 129, 193, 257, 512, 1024, 2048]
     cases = [Case(*shape, rows=count) for shape in LAYERS for count in counts]
     return run("between", cases, quantised, fused)
 

@@ -7,6 +7,7 @@ from statistics import geometric_mean
 from results import (
     BITSANDBYTES,
     DENSE,
+    FUSED,
     HUMMING,
     OURS,
     PORTABLE,
@@ -20,9 +21,6 @@ from results import (
     speedup,
     table,
 )
-
-#: Where matmul_4bit calls bitsandbytes, the two differ only by the noise of timing.
-_SAME_SPEED = 0.97
 
 #: A figure for each case; None where a contender is missing.
 Figures = dict[str, float | None]
@@ -44,6 +42,11 @@ def _speedups(rows: dict[str, Row], peer: str, contender: str = OURS) -> Figures
 
 def _only(rows: dict[str, Row], wanted: Callable[[str], bool]) -> dict[str, Row]:
     return {case: row for case, row in rows.items() if wanted(case)}
+
+
+def _our_own(rows: dict[str, Row]) -> dict[str, Row]:
+    """Without the cases that matmul_4bit leaves to bitsandbytes, where both run the same code."""
+    return _only(rows, lambda case: FUSED not in rows[case])
 
 
 def _judge(
@@ -103,17 +106,17 @@ def verdicts(results: list[Result]) -> Iterator[Verdict]:
     yield from _judge(work, f"mean speed over {DENSE}", "aim", 1, _speedups(means, DENSE))
     yield from _judge(work, f"mean speed over {HUMMING}", "aim", 1, _speedups(means, HUMMING))
 
-    work, others = "GEMV, other row counts", table(results, "between")
+    work, others = "GEMV, other row counts", _our_own(table(results, "between"))
     yield from _judge(
         work, "time over the next listed count's", "must", 1.05, _cliffs(results), "most"
     )
-    yield from _judge(work, over_peer, "must", _SAME_SPEED, _speedups(others, BITSANDBYTES))
+    yield from _judge(work, over_peer, "must", 1, _speedups(others, BITSANDBYTES))
     small = _speedups(table(results, "small"), BITSANDBYTES)
     yield from _judge("GEMV, small layers", over_peer, "must", 1.5, small)
 
     elsewhere = table(results, "elsewhere")
     one_row = _only(elsewhere, lambda case: "M=1 " in case)
-    more_rows = _only(elsewhere, lambda case: case not in one_row)
+    more_rows = _our_own(_only(elsewhere, lambda case: case not in one_row))
     work = "GEMV elsewhere, 1 row"
     yield from _judge(work, over_peer, "must", 1, _speedups(one_row, BITSANDBYTES))
     # No cliff: nearly as close to the floor as the worst of the tuned cases.
@@ -121,12 +124,12 @@ def verdicts(results: list[Result]) -> Iterator[Verdict]:
     beside = _ratios((case, value, tuned) for case, value in _speedups(one_row, READ_FLOOR).items())
     yield from _judge(work, f"{of_floor}, over the worst tuned case's", "aim", 0.9, beside)
     work = "GEMV elsewhere, 4 to 256 rows"
-    yield from _judge(work, over_peer, "must", _SAME_SPEED, _speedups(more_rows, BITSANDBYTES))
+    yield from _judge(work, over_peer, "must", 1, _speedups(more_rows, BITSANDBYTES))
 
     errors = _ratios(
         (case, row.get(OURS), row.get(f"{BITSANDBYTES} gemm"))
         for suite in ("gemv", "rows", "between", "small", "elsewhere")
-        for case, row in table(results, suite, "error").items()
+        for case, row in _our_own(table(results, suite, "error")).items()
     )
     yield from _judge("GEMV, all cases", f"error over {BITSANDBYTES}'", "must", 1, errors, "most")
 

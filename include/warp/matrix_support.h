@@ -4,9 +4,8 @@
 #include <warp/detail/matrix_table.h>
 #include <warp/device.h>
 
-#include <algorithm>
-#include <iterator>
 #include <string_view>
+#include <type_traits>
 
 namespace warp {
 namespace detail {
@@ -38,10 +37,12 @@ inline namespace WARPSAFE_DETAIL_TABLE {
 
 /// Whether warp::matrix_core is native in the code that this build has for the device.
 inline bool has_matrix_cores(const device& found) {
-  return std::any_of(std::begin(targets), std::end(targets), [&](const target& row) {
-    return detail::matrix_row_of(row.name) != detail::matrix_row_count &&
-           detail::covers(row.name, row.code, found.architecture);
-  });
+#define WARPSAFE_DETAIL_ROW(name, pass, lanes, threads, shared, grid_x, grid_y, code, ...)  \
+  || (std::bool_constant<detail::matrix_row_of(name) != detail::matrix_row_count>::value && \
+      detail::covers(name, target_code::code, found.architecture))
+  // NOLINTNEXTLINE(readability-simplify-boolean-expr): it starts a chain of ||.
+  return false WARPSAFE_DETAIL_TARGETS(WARPSAFE_DETAIL_ROW);
+#undef WARPSAFE_DETAIL_ROW
 }
 
 }  // namespace WARPSAFE_DETAIL_TABLE

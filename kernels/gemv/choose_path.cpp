@@ -15,8 +15,9 @@ bool needs_portable(dtype type, gemv_options options, const device& current) {
 
 status detail::choose_path(dtype type, const gemv_problem& problem, gemv_options options,
                            const device& current, gemv_path& result) {
-  if (needs_portable(type, options, current) || options.tiled) {
-    result = needs_portable(type, options, current) ? gemv_path::portable : gemv_path::tiled;
+  const bool is_portable = needs_portable(type, options, current);
+  if (is_portable || options.tiled) {
+    result = is_portable ? gemv_path::portable : gemv_path::tiled;
     return {};
   }
   const std::int64_t rows = problem.x.rows;

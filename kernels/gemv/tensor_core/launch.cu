@@ -49,14 +49,10 @@ operands compact(const gemv_problem& problem, bool is_dependent) {
 }
 
 template <class Kernel>
-residency residency_of(const operands& call, const device& current) {
-  return plan_residency(current, divide_up(call.outputs, tile_outputs), Kernel::max_blocks_per_unit,
-                        sizeof(typename Kernel::shared), call.is_dependent);
-}
-
-template <class Kernel>
 status launch_shape(const operands& call, const device& current, stream_t stream) {
-  const residency plan = residency_of<Kernel>(call, current);
+  const residency plan =
+      plan_residency(current, divide_up(call.outputs, tile_outputs), Kernel::max_blocks_per_unit,
+                     sizeof(typename Kernel::shared), call.is_dependent);
   launch_options options;
   options.dynamic_shared_bytes = plan.shared_bytes;
   options.dependent = call.is_dependent;
@@ -84,10 +80,11 @@ status launch_rows(const operands& call, int rows, const device& current, stream
   }
   const bool pairs_share_a_scale = call.chunk_to_block_shift > 0 && call.chunks % 2 == 0;
   if constexpr (Rows == mma_columns / 2) {
-    // Where a third block would not be resident anyway, its registers are free for sharing x.
+    // Sharing x takes the registers of a third block. It pays where two fill their rounds better.
     const int tiles = divide_up(call.outputs, tile_outputs);
-    if (pairs_share_a_scale && tiles > 2 * current.compute_units &&
-        residency_of<kernel<T, Rows, 2>>(call, current).blocks <= 2 * current.compute_units) {
+    const int units = current.compute_units;
+    if (pairs_share_a_scale && tiles > 2 * units &&
+        20 * places(tiles, units, 2) < 19 * places(tiles, units, 3)) {
       return launch_shape<kernel<T, Rows, 2, true>>(call, current, stream);
     }
   }

@@ -13,6 +13,11 @@ struct residency {
   int shared_bytes;
 };
 
+/// The tiles that a compute unit has room for, in the rounds that all of them take.
+inline int places(int tiles, int units, int per_unit) {
+  return divide_up(tiles, units * per_unit) * per_unit;
+}
+
 /// The registers hold `max_per_unit` blocks, each of which needs `shared_bytes`.
 inline residency plan_residency(const device& current, int tiles, int max_per_unit,
                                 int shared_bytes, bool is_dependent) {
@@ -22,9 +27,8 @@ inline residency plan_residency(const device& current, int tiles, int max_per_un
       unit_bytes / (shared_bytes + static_cast<int>(current.shared_memory_reserved));
   int per_unit = std::clamp(fitting, 1, max_per_unit);
 
-  // More blocks hide more latency, unless they leave more of the last round of tiles empty.
-  const auto places = [&](int count) { return divide_up(tiles, units * count) * count; };
-  if (per_unit > 2 && places(per_unit - 1) < places(per_unit)) {
+  // More blocks hide more latency, unless they leave much of the last round of tiles empty.
+  if (per_unit > 2 && 5 * places(tiles, units, per_unit - 1) < 4 * places(tiles, units, per_unit)) {
     --per_unit;
   }
   const int blocks = std::min(tiles, units * per_unit);
