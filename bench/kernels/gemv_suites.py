@@ -1,5 +1,6 @@
 """The 4-bit GEMV against bitsandbytes, two int4 kernels, a dense product and the floor."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -197,7 +198,9 @@ def floor(problem: Problem) -> Iterator[Contender]:
 def run(
     suite: str, cases: Sequence[Case], *fields: Callable[[Problem], Iterator[Contender]]
 ) -> Iterator[Result]:
-    for case in rehearsed_cases(cases):
+    # Many rows bring the card to its power limit, and its clock stays low for a while after.
+    time.sleep(0 if REHEARSAL else 3)
+    for case in sorted(rehearsed_cases(cases), key=lambda case: case.rows):
         problem = Problem(case)
         yield from measure(suite, str(case), (c for field in fields for c in field(problem)))
 
