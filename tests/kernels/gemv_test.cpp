@@ -102,7 +102,8 @@ TEST_P(Gemv, TheTiledPathMatchesTheReferenceOnRandomCalls) {
     const gemv_format format{random.pick({quant_type::nf4, quant_type::fp4, quant_type::custom}),
                              32 << random.between(0, 3), random.chance(0.5)};
     const bool aligned = seed % 2 == 0;
-    const int rows = std::array{1, 17, 33}[seed % 3] + random.between(0, 15) * (1 + seed % 3);
+    const int rows =
+        std::array{1, 17, 33}[seed % 3] + random.between(0, 15 * static_cast<int>(1 + seed % 3));
     const int inputs = random.between(1, seed % 3 == 0 ? 1300 : 600);
     gemv_case call(seed / 6 % 2 == 0 ? dtype::bf16 : dtype::fp16, rows, random.between(1, 40),
                    aligned ? (inputs + 31) / 32 * 32 : inputs, format);

@@ -60,11 +60,13 @@ __device__ inline void load_if(bool wanted, const float* from, float& to) {
                : "l"(from), "r"(int{wanted}));
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): it cannot read asm.
 __device__ inline void store_if(bool wanted, std::uint16_t* to, std::uint16_t bits) {
   asm volatile(WARPSAFE_DETAIL_IF(2, "st.global.b16 [%0], %1")::"l"(to), "h"(bits),
                "r"(int{wanted}));
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): it cannot read asm.
 __device__ inline void store_if(bool wanted, std::uint32_t* to, std::uint32_t bits) {
   asm volatile(WARPSAFE_DETAIL_IF(2, "st.global.b32 [%0], %1")::"l"(to), "r"(bits),
                "r"(int{wanted}));

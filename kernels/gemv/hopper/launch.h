@@ -1,12 +1,10 @@
 // Launches one plan.
 #pragma once
 
-#include <algorithm>
-
 #include "gemv/hopper/kernel.h"
 #include "gemv/hopper/plan.h"
 #include "gemv/hopper/tensor_map.h"
-#include "gemv/problem.h"
+#include "gemv/nvidia/operands.h"
 
 namespace warp::detail::hopper {
 
@@ -14,14 +12,7 @@ inline operands compact(const gemv_problem& problem, const plan& chosen) {
   const weights_4bit& weights = problem.weights;
   const shape& tile = shapes[chosen.shape];
   const bool is_nested = weights.absmax_offset != nullptr;
-  operands call{};
-  call.absmax = weights.absmax.data;
-  call.absmax_8bit = is_nested ? weights.absmax_8bit.data : nullptr;
-  call.absmax_code = weights.absmax_code.data;
-  call.absmax_offset = weights.absmax_offset;
-  call.custom_code = weights.code.data;
-  call.outputs = static_cast<int>(weights.outputs);
-  call.rows = static_cast<int>(problem.x.rows);
+  auto call = common_operands<operands>(problem);
   call.steps = static_cast<int>(weights.inputs / tile.step_inputs);
   call.step_to_block_shift = __builtin_ctz(weights.blocksize / tile.step_inputs);
   call.step_to_absmax_shift =
@@ -31,10 +22,6 @@ inline operands compact(const gemv_problem& problem, const plan& chosen) {
   call.row_tiles = divide_up(call.rows, tile.rows);
   call.tile_rows = divide_up(call.rows, call.row_tiles);
   call.tiles = call.row_tiles * divide_up(call.outputs, chosen.tile_outputs);
-  call.bias = problem.bias;
-  call.y = problem.y.data;
-  call.y_stride = problem.y.stride;
-  std::copy(std::begin(problem.code), std::end(problem.code), call.code);
   return call;
 }
 

@@ -14,6 +14,7 @@ constexpr int warpgroup_warps = 4;
 constexpr int warpgroup_threads = warpgroup_warps * fragment_lanes;
 
 /// A barrier in shared memory. Its phase ends when all have arrived and all expected bytes are in.
+// NOLINTBEGIN(readability-make-member-function-const): it cannot read asm.
 class mbarrier {
  public:
   __device__ void init(int arrivals) {
@@ -55,6 +56,7 @@ class mbarrier {
  private:
   std::uint64_t state_;
 };
+// NOLINTEND(readability-make-member-function-const)
 
 /// True in one lane of the warp. Unlike a test of the lane, it lets ptxas use uniform registers.
 __device__ inline bool is_elected() {

@@ -101,7 +101,7 @@ struct slice {
   int end;
 
   __device__ slice(const operands& call, int input_group) {
-    const unsigned spans = divide_up<unsigned>(call.steps, span_steps);
+    const auto spans = divide_up<unsigned>(call.steps, span_steps);
     const unsigned count = cluster_blocks() * Tile::input_groups;
     const unsigned index = cluster_rank() * Tile::input_groups + input_group;
     first = static_cast<int>(index * spans / count);

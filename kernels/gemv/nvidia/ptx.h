@@ -5,9 +5,6 @@
 
 #include <cstdint>
 
-/// The first architecture, as in sm_80, that has these instructions.
-#define WARPSAFE_DETAIL_FIRST_WITH_MMA 80
-
 namespace warp::detail::ptx {
 
 /// PTX defines the fragments of mma and ldmatrix over this many lanes.
@@ -17,8 +14,8 @@ __device__ inline std::uint32_t shared_address(const void* pointer) {
   return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
 }
 
-/// Starts copying one packet to shared memory, past the registers and the L1 cache. It is read once,
-/// so the L2 cache may drop it first.
+/// Starts copying one packet to shared memory, past the registers and the L1 cache. It is read
+/// once, so the L2 cache may drop it first.
 __device__ inline void copy_async(std::uint32_t to, const void* from) {
   std::uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));

@@ -17,8 +17,8 @@
 //   chunks     0-1   2-3   4-5   6-7
 #pragma once
 
-#include <warp/detail/backend/cuda_matrix.h>
 #include <warp/launch.h>
+#include <warp/matrix_core.h>
 #include <warp/weights_4bit.h>
 
 #include <cstdint>
@@ -389,11 +389,11 @@ struct body {
   static constexpr int blocks_per_unit = Kernel::max_blocks_per_unit;
 
   __device__ void operator()([[maybe_unused]] wave<lanes> self) const {
-#if __CUDA_ARCH__ >= 10 * WARPSAFE_DETAIL_FIRST_WITH_MMA
-    Kernel(self, call, *dynamic_shared<typename Kernel::shared>()).run();
-#else
-    trap();
-#endif
+    if constexpr (matrix_core<bf16, lanes>::is_native) {
+      Kernel(self, call, *dynamic_shared<typename Kernel::shared>()).run();
+    } else {
+      trap();
+    }
   }
 };
 

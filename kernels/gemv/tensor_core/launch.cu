@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "gemv/nvidia/operands.h"
 #include "gemv/tensor_core/kernel.h"
 #include "gemv/tensor_core/residency.h"
 
@@ -26,25 +27,14 @@ bool fits_indices(const gemv_problem& problem) {
 
 operands compact(const gemv_problem& problem, bool is_dependent) {
   const weights_4bit& weights = problem.weights;
-  operands call{};
+  auto call = common_operands<operands>(problem);
   call.packed = reinterpret_cast<const packet*>(weights.packed.data);
   call.x = static_cast<const packet*>(problem.x.data);
-  call.absmax = weights.absmax.data;
-  call.absmax_8bit = weights.absmax_offset != nullptr ? weights.absmax_8bit.data : nullptr;
-  call.absmax_code = weights.absmax_code.data;
-  call.absmax_offset = weights.absmax_offset;
-  call.outputs = static_cast<int>(weights.outputs);
   call.chunks = static_cast<int>(weights.inputs / weights_per_chunk);
   call.last_chunk = call.outputs * call.chunks - 1;
-  call.rows = static_cast<int>(problem.x.rows);
   call.chunk_to_block_shift = __builtin_ctz(weights.blocksize / weights_per_chunk);
   call.is_dependent = is_dependent;
   call.x_stride = static_cast<unsigned>(problem.x.stride / x_per_packet);
-  call.custom_code = weights.code.data;
-  call.bias = problem.bias;
-  call.y = problem.y.data;
-  call.y_stride = problem.y.stride;
-  std::copy(std::begin(problem.code), std::end(problem.code), call.code);
   return call;
 }
 

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <algorithm>
+#include <iterator>
+
+#include "gemv/problem.h"
+
+namespace warp::detail {
+
+/// Fills what the operands of NVIDIA's two kernels have in common. Each orders its own, by need.
+template <class Operands>
+Operands common_operands(const gemv_problem& problem) {
+  const weights_4bit& weights = problem.weights;
+  Operands call{};
+  call.absmax = weights.absmax.data;
+  call.absmax_8bit = weights.absmax_offset != nullptr ? weights.absmax_8bit.data : nullptr;
+  call.absmax_code = weights.absmax_code.data;
+  call.absmax_offset = weights.absmax_offset;
+  call.custom_code = weights.code.data;
+  call.outputs = static_cast<int>(weights.outputs);
+  call.rows = static_cast<int>(problem.x.rows);
+  call.bias = problem.bias;
+  call.y = problem.y.data;
+  call.y_stride = problem.y.stride;
+  std::copy(std::begin(problem.code), std::end(problem.code), call.code);
+  return call;
+}
+
+}  // namespace warp::detail
