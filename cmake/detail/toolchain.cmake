@@ -107,6 +107,17 @@ elseif(warpsafe_backend STREQUAL "HIP")
   )
   target_compile_definitions(warpsafe_runtime INTERFACE __HIP_PLATFORM_AMD__=1)
   target_link_libraries(warpsafe_runtime INTERFACE "${WARPSAFE_HIP_LIBRARY}")
+
+  # Clang's host code converts to bf16 through __truncsfbf2, which libgcc has only from GCC 13.
+  execute_process(
+    COMMAND "${CMAKE_HIP_COMPILER}" --rtlib=compiler-rt -print-libgcc-file-name
+    OUTPUT_VARIABLE clang_builtins
+    OUTPUT_STRIP_TRAILING_WHITESPACE
+    ERROR_QUIET
+  )
+  if(EXISTS "${clang_builtins}")
+    target_link_libraries(warpsafe_runtime INTERFACE "${clang_builtins}")
+  endif()
 else()
   set(warpsafe_language CXX)
   set(warpsafe_compiler_id "GNU|Clang")

@@ -1,0 +1,10 @@
+# libgcc converts to bf16 only from GCC 13, so a program must not count on it.
+function(test_host_conversions_to_bf16_need_no_new_libgcc)
+  write_file(main.hip "volatile float value = 1;\nint main() { volatile __bf16 narrow = value; }")
+  write_project("add_executable(program)\nwarpsafe_add_sources(program main.hip)")
+  configure(gfx942)
+  build(program)
+  expect_success()
+  run(nm "${build_dir}/program")
+  expect_success(" [tT] __truncsfbf2")
+endfunction()
