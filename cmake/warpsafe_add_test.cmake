@@ -46,15 +46,16 @@ endfunction()
 
 #[=[
 warpsafe_add_test(NAME <name> COMMAND <target or program> [<argument>...]
-                  [SEEDS <seed>...] [PROPERTIES <property> <value>...])
+                  [SEEDS <seed>...] [COMPARE] [PROPERTIES <property> <value>...])
 
 On the simulator, registers <name>.sim32 and <name>.sim64, each seeing only that device; with SEEDS,
 <name>.sim32.seed<seed> and so on. On a GPU back end, registers <name>. An AMD target with no card
 runs under warpsafe-run, with the label "emulated": as <name> if nothing else has that name, and
-otherwise as <name>.<target>.emulated. See docs/cmake.md.
+otherwise as <name>.<target>.emulated. COMPARE adds <name>.compare.emulated, which compares the
+results at two widths. See docs/cmake.md.
 #]=]
 function(warpsafe_add_test)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" NAME "COMMAND;SEEDS;PROPERTIES")
+  cmake_parse_arguments(PARSE_ARGV 0 arg COMPARE NAME "COMMAND;SEEDS;PROPERTIES")
   list(LENGTH arg_PROPERTIES property_words)
   if(
     DEFINED arg_UNPARSED_ARGUMENTS
@@ -67,7 +68,7 @@ function(warpsafe_add_test)
     list(JOIN ARGV " " arguments)
     _warpsafe_fail(
       "bad arguments to warpsafe_add_test"
-      "NAME <name> COMMAND <program> [<argument>...] [SEEDS <number>...] [PROPERTIES <property> <value>...]"
+      "NAME <name> COMMAND <program> [<argument>...] [SEEDS <number>...] [COMPARE] [PROPERTIES <property> <value>...]"
       "${arguments}"
       "give NAME and COMMAND, whole numbers as seeds, and a value for each property"
     )
@@ -77,7 +78,7 @@ function(warpsafe_add_test)
   foreach(
     setting
     IN
-    ITEMS backend names launcher emulated has_hardware
+    ITEMS backend names launcher emulated has_hardware compared
   )
     get_directory_property(${setting} DIRECTORY "${root}" DEFINITION warpsafe_${setting})
   endforeach()
@@ -85,8 +86,21 @@ function(warpsafe_add_test)
   # add_test would recognise a target only as the first word, and not behind the launcher.
   list(GET arg_COMMAND 0 program)
   set(command "${arg_COMMAND}")
-  if((launcher OR emulated) AND TARGET "${program}")
+  if(arg_COMPARE AND NOT compared)
+    message(
+      STATUS
+      "warpsafe: ${arg_NAME} is not compared: that needs warpsafe-run, and an AMD target of each width"
+    )
+  endif()
+  if((launcher OR emulated OR compared) AND TARGET "${program}")
     string(REGEX REPLACE "^[^;]+(.*)$" "$<TARGET_FILE:${program}>\\1" command "${command}")
+  endif()
+  if(arg_COMPARE AND compared)
+    _warpsafe_build_runner_for("${program}")
+    _warpsafe_runner(runner)
+    set(test "${arg_NAME}.compare.emulated")
+    _warpsafe_register_test("${test}" "${runner};--compare;${compared};--;${command}" "${arg_PROPERTIES}")
+    set_property(TEST "${test}" APPEND PROPERTY LABELS emulated)
   endif()
   if(launcher)
     set(command "${launcher};${command}")

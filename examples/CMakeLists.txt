@@ -19,4 +19,16 @@ if(WARPSAFE_BUILD_TESTS)
       set_tests_properties(example.${example} PROPERTIES LABELS example SKIP_RETURN_CODE 77)
     endif()
   endforeach()
+  if(warpsafe_compared)
+    add_test(
+      NAME example.half_the_rows.explained
+      COMMAND warpsafe-run --compare ${warpsafe_compared} $<TARGET_FILE:half_the_rows>
+    )
+    set_tests_properties(
+      example.half_the_rows.explained
+      PROPERTIES
+        LABELS "example;emulated"
+        PASS_REGULAR_EXPRESSION "rows_by_true_width.*32 waves of 64 lanes.*: 1 report"
+    )
+  endif()
 endif()

@@ -66,6 +66,7 @@ if(warpsafe_emulated)
     list(APPEND devices ${devices})
   endif()
   _warpsafe_emulator(emulator ${devices})
+  list(INSERT emulator 1 --suppressions "${CMAKE_CURRENT_SOURCE_DIR}/unit.suppressions")
   _warpsafe_build_runner_for(warpsafe_tests)
   discover_unit_tests(.emulated ${emulator})
   set_property(

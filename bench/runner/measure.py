@@ -37,14 +37,16 @@ def measure(build: Path, options: list[str], workload: list[str]) -> Measurement
 
 
 def main(build: Path) -> None:
-    print("target  cores workload      launch s  process s  M instructions/s  peak MB")
+    print("target  workload   cores checks  launch s  process s  M instructions/s  peak MB")
     for target in ("gfx942", "gfx1100"):
         for workload in ("trivial", "gemv", "loop 1000", "loop 4000", "loop 16000"):
-            for cores in (1, 2):
-                found = measure(build, ["--arch", target, "--jobs", str(cores)], workload.split())
+            for cores, checks in ((1, "off"), (2, "off"), (2, "on")):
+                options = ["--arch", target, "--jobs", str(cores), "--quiet"]
+                options += ["--no-checks"] if checks == "off" else []
+                found = measure(build, options, workload.split())
                 speed = found.instructions / found.launch_seconds / 1e6
                 print(
-                    f"{target:7} {cores:5} {workload:12} {found.launch_seconds:9.4f}"
+                    f"{target:7} {workload:10} {cores:5} {checks:6} {found.launch_seconds:9.4f}"
                     f" {found.process_seconds:10.2f} {speed:17.0f} {found.peak_megabytes:8.0f}"
                 )
 

@@ -16,7 +16,13 @@ function(_warpsafe_find_runner_parts result)
   find_path(WARPSAFE_COMGR_INCLUDE_DIR amd_comgr/amd_comgr.h ${hints})
   # ROCm 6.4 is the first with this version, and with every HSA type that the runner uses.
   find_library(WARPSAFE_COMGR_LIBRARY libamd_comgr.so.3 ${hints})
-  mark_as_advanced(WARPSAFE_HSA_INCLUDE_DIR WARPSAFE_COMGR_INCLUDE_DIR WARPSAFE_COMGR_LIBRARY)
+  find_path(WARPSAFE_BOOST_JSON_DIR boost/json/src.hpp)
+  mark_as_advanced(
+    WARPSAFE_BOOST_JSON_DIR
+    WARPSAFE_HSA_INCLUDE_DIR
+    WARPSAFE_COMGR_INCLUDE_DIR
+    WARPSAFE_COMGR_LIBRARY
+  )
 
   set(oldest_GNU 11)
   set(oldest_Clang 16)
@@ -32,6 +38,8 @@ function(_warpsafe_find_runner_parts result)
     OR NOT WARPSAFE_COMGR_LIBRARY
   )
     set(missing "the development files of HSA and comgr, from ROCm 6.4 or later")
+  elseif(NOT WARPSAFE_BOOST_JSON_DIR)
+    set(missing "the headers of Boost 1.75 or later")
   endif()
   set(${result} "${missing}" PARENT_SCOPE)
 endfunction()
@@ -84,14 +92,45 @@ function(_warpsafe_choose_emulated emulated_result has_hardware_result targets)
   set(${emulated_result} "${emulated}" PARENT_SCOPE)
 endfunction()
 
+# Gives the first modelled target of each width, as "a,b", or nothing if there are not two.
+function(_warpsafe_choose_compared result targets)
+  _warpsafe_modelled_targets(modelled)
+  set(widths "")
+  set(chosen "")
+  _warpsafe_json_indices(indices "${targets}")
+  foreach(index name IN ZIP_LISTS indices warpsafe_names)
+    string(JSON lanes GET "${targets}" ${index} lanes)
+    string(REGEX REPLACE ":.*" "" chip "${name}")
+    if(chip IN_LIST modelled AND NOT lanes IN_LIST widths)
+      list(APPEND widths ${lanes})
+      list(APPEND chosen "${name}")
+    endif()
+  endforeach()
+  list(JOIN chosen "," chosen)
+  if(
+    NOT chosen MATCHES ","
+    OR NOT WARPSAFE_EMULATE
+    OR warpsafe_runner_lacks
+    OR CMAKE_CROSSCOMPILING
+  )
+    set(chosen "")
+  endif()
+  set(${result} "${chosen}" PARENT_SCOPE)
+endfunction()
+
+function(_warpsafe_runner result)
+  get_target_property(folder warpsafe-run _WARPSAFE_FOLDER)
+  set(${result} "${folder}/warpsafe-run" PARENT_SCOPE)
+endfunction()
+
 # The words before a program, to run it with one emulated device for each name in ARGN. A build that
 # is moved to a machine with such a card uses the card.
 function(_warpsafe_emulator result)
   list(JOIN ARGN "," devices)
-  get_target_property(folder warpsafe-run _WARPSAFE_FOLDER)
+  _warpsafe_runner(runner)
   set(
     ${result}
-    "${folder}/warpsafe-run"
+    "${runner}"
     --arch
     "${devices}"
     --prefer-card

@@ -3,6 +3,8 @@ warpsafe_add_sources(half_the_rows main.hip)
 if(warpsafe_backend STREQUAL "SIM")
   # Unlike GPU compilers, the simulator would warn of the macro that this program is about.
   target_compile_options(half_the_rows PRIVATE -w)
+elseif(warpsafe_backend STREQUAL "HIP")
+  target_compile_options(half_the_rows PRIVATE $<$<COMPILE_LANGUAGE:HIP>:-gline-tables-only>)
 endif()
 
 # The same program under warpsafe's check. One guess or the other is wrong at any width, so this

@@ -19,6 +19,10 @@ endfunction()
 add_program(features features.hip "gfx90a;gfx942;gfx950;gfx1030;gfx1100;gfx1201" -gline-tables-only)
 add_program(faults faults.hip "gfx90a;gfx942;gfx1100" -gline-tables-only)
 add_program(faults_without_lines faults.hip gfx942)
+add_program(checks checks.hip "gfx942;gfx1100" -gline-tables-only)
+set(guide ../../../examples/porting/faults.hip)
+add_program(porting ${guide} "gfx942;gfx1100" -gline-tables-only -DHIP_ENABLE_WARP_SYNC_BUILTINS)
+add_program(porting_repaired ${guide} "gfx942;gfx1100" -DHIP_ENABLE_WARP_SYNC_BUILTINS -DREPAIRED)
 add_program(widths widths.hip "gfx942;gfx1100" -gline-tables-only)
 add_program(generic smallest.hip "gfx9-4-generic;gfx10-3-generic;gfx11-generic;gfx12-generic" -mcode-object-version=6)
 add_program(flags smallest.hip "gfx90a:xnack+;gfx1100" -O0 -mwavefrontsize64 --offload-compress)
@@ -26,7 +30,11 @@ add_custom_target(warpsafe_runner_programs ALL DEPENDS ${programs})
 add_dependencies(warpsafe_runner_programs warpsafe-run)
 
 find_program(WARPSAFE_PYTHON python3 DOC "The Python that runs warpsafe-audit")
-foreach(suite IN ITEMS command programs reports)
+foreach(
+  suite
+  IN
+  ITEMS checks command compare programs reports
+)
   add_test(NAME runner.${suite} COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py")
   set(
     environment

@@ -1,7 +1,9 @@
 """Runs warpsafe-run as a user would. CMake says where the command and the programs are."""
 
+import json
 import os
 import subprocess
+import tempfile
 from pathlib import Path
 
 RUNNER = os.environ["RUNNER"]
@@ -30,9 +32,24 @@ def scenarios(program):
     return run("gfx942", program).stdout.split()
 
 
+def findings(*words):
+    """The exit status and the JSON findings. The words before the program's name are options."""
+    name = next(word for word in words if (PROGRAMS / word).is_file())
+    with tempfile.NamedTemporaryFile("r") as file:
+        command = [PROGRAMS / word if word is name else word for word in words]
+        return runner("--json", file.name, *command).returncode, json.load(file)["findings"]
+
+
+def lines_of(finding):
+    return {finding["line"], *(other["line"] for other in finding["related"])}
+
+
+def lines_marked(source, mark):
+    """The numbers of the lines whose comment holds this word."""
+    lines = enumerate((SOURCES / source).read_text().splitlines(), 1)
+    return {number for number, line in lines if mark in line.partition("  // ")[2].split()}
+
+
 def line_marked(source, mark):
-    """The place of the line whose comment holds this word, as a report gives it."""
-    for number, line in enumerate((SOURCES / source).read_text().splitlines(), 1):
-        if mark in line.partition("  // ")[2].split():
-            return f"{source}:{number}"
-    raise LookupError(mark)
+    (number,) = lines_marked(source, mark)
+    return f"{source}:{number}"

@@ -33,7 +33,8 @@ SURVIVED = {
 
 class Reports(unittest.TestCase):
     def assert_names(self, result, target, scenario, summary):
-        place = re.escape(line_marked("faults.hip", scenario))
+        mark = "store" if summary == "a store outside device memory" else scenario
+        place = re.escape(line_marked("faults.hip", mark))
         self.assertRegex(
             result.stderr, f"(?m)^[^\n]*{place}: error: warpsafe {target}: {summary} \\["
         )

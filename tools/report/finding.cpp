@@ -4,6 +4,17 @@
 
 namespace warp::detail::report {
 
+std::string_view without_parameters(std::string_view function) {
+  int depth = 0;
+  for (std::size_t at = function.size(); at != 0 && function.ends_with(')'); --at) {
+    depth += (function[at - 1] == ')' ? 1 : 0) - (function[at - 1] == '(' ? 1 : 0);
+    if (depth == 0) {
+      return function.substr(0, at - 1);
+    }
+  }
+  return function;
+}
+
 std::string to_text(const finding& fault) {
   std::string text;
   if (!fault.file.empty()) {
@@ -23,6 +34,9 @@ std::string to_text(const finding& fault) {
   }
   for (const std::string& frame : fault.callers) {
     add("from:", frame);
+  }
+  for (const place& other : fault.related) {
+    add(other.label + ':', other.line == 0 ? other.file : concat(other.file, ':', other.line));
   }
   add("kernel:", fault.kernel);
   add("where:", fault.where);

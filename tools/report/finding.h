@@ -7,6 +7,13 @@
 
 namespace warp::detail::report {
 
+/// A second line that belongs to a finding.
+struct place {
+  std::string label;
+  std::string file;
+  int line = 0;
+};
+
 /// One fault, or one reason why a tool cannot go on. Empty fields are left out when it is shown.
 struct finding {
   std::string kind{};     ///< A stable name, such as "memory".
@@ -16,6 +23,7 @@ struct finding {
   int line = 0;
   std::vector<std::string> inside{};   ///< Frames in other people's headers, outermost first.
   std::vector<std::string> callers{};  ///< Frames that led to `file`, innermost first.
+  std::vector<place> related{};
   std::string kernel{};
   std::string where{};
   std::string expected{};
@@ -26,6 +34,9 @@ struct finding {
 
 /// `file:line: error: what [kind]`, then one labelled line for each other field.
 std::string to_text(const finding& fault);
+
+/// "f<int>" from "f<int>(int*)".
+std::string_view without_parameters(std::string_view function);
 
 /// Thrown when a tool cannot go on.
 class refusal : public std::runtime_error {

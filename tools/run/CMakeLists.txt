@@ -19,7 +19,7 @@ add_compile_options(-fexceptions -frtti -fno-fast-math -fno-sanitize=all)
 add_link_options(-fno-fast-math -fno-sanitize=all)
 _warpsafe_glob_literal(here "${CMAKE_CURRENT_SOURCE_DIR}")
 
-file(GLOB shared_sources CONFIGURE_DEPENDS "${here}/*.cpp" "${here}/../report/*.cpp")
+file(GLOB shared_sources CONFIGURE_DEPENDS "${here}/*.cpp" "${here}/../report/finding.cpp")
 add_library(warpsafe_run_shared OBJECT ${shared_sources})
 target_include_directories(warpsafe_run_shared PUBLIC ..)
 target_include_directories(warpsafe_run_shared SYSTEM PUBLIC "${WARPSAFE_COMGR_INCLUDE_DIR}")
@@ -27,7 +27,13 @@ target_link_libraries(warpsafe_run_shared PUBLIC Threads::Threads ${CMAKE_DL_LIB
 
 # Optimised in every build type, since a debug build's tests need its speed most. The arithmetic must
 # be IEEE's, whatever the project's flags are.
-file(GLOB_RECURSE machine_sources CONFIGURE_DEPENDS "${here}/isa/*.cpp" "${here}/machine/*.cpp")
+file(
+  GLOB_RECURSE machine_sources
+  CONFIGURE_DEPENDS
+  "${here}/checks/*.cpp"
+  "${here}/isa/*.cpp"
+  "${here}/machine/*.cpp"
+)
 add_library(warpsafe_run_machine OBJECT ${machine_sources})
 target_link_libraries(warpsafe_run_machine PUBLIC warpsafe_run_shared)
 target_compile_options(
@@ -72,7 +78,8 @@ target_link_options(
 )
 
 file(GLOB command_sources CONFIGURE_DEPENDS "${here}/command/*.cpp")
-add_executable(warpsafe-run ${command_sources})
+add_executable(warpsafe-run ${command_sources} ../report/json.cpp ../report/suppressions.cpp)
+target_include_directories(warpsafe-run SYSTEM PRIVATE "${WARPSAFE_BOOST_JSON_DIR}")
 target_link_libraries(warpsafe-run PRIVATE warpsafe_run_shared)
 add_dependencies(warpsafe-run warpsafe_run_library)
 

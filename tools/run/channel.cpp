@@ -14,7 +14,7 @@ void each_field(Message& note, Visit visit) {
   const auto all = [&](auto&... fields) { (visit(fields), ...); };
   all(note.subject, note.text, note.counts.instructions, note.counts.bytes_loaded,
       note.counts.bytes_stored, note.scratch_bytes, about.kind, about.summary, about.target,
-      about.file, about.line, about.inside, about.callers, about.kernel, about.where,
+      about.file, about.line, about.inside, about.callers, about.related, about.kernel, about.where,
       about.expected, about.found, about.remedy, about.note);
 }
 
@@ -25,7 +25,13 @@ struct writer {
   void operator()(const std::string& text) const {
     bytes.append(text, 0, text.find('\0')).push_back('\0');
   }
-  void operator()(const std::vector<std::string>& list) const {
+  void operator()(const report::place& other) const {
+    (*this)(other.label);
+    (*this)(other.file);
+    (*this)(other.line);
+  }
+  template <class Entry>
+  void operator()(const std::vector<Entry>& list) const {
     (*this)(list.size());
     std::ranges::for_each(list, *this);
   }
@@ -42,7 +48,13 @@ struct reader {
     text = bytes.substr(0, end);
     bytes.remove_prefix(is_whole ? end + 1 : bytes.size());
   }
-  void operator()(std::vector<std::string>& list) const {
+  void operator()(report::place& other) const {
+    (*this)(other.label);
+    (*this)(other.file);
+    (*this)(other.line);
+  }
+  template <class Entry>
+  void operator()(std::vector<Entry>& list) const {
     std::size_t count = 0;
     for ((*this)(count); count != 0 && is_whole; --count) {
       (*this)(list.emplace_back());

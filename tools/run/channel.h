@@ -18,6 +18,9 @@ constexpr const char* targets_variable = "WARPSAFE_RUN_TARGETS";
 constexpr const char* channel_variable = "WARPSAFE_RUN_CHANNEL";
 constexpr const char* jobs_variable = "WARPSAFE_RUN_JOBS";
 constexpr const char* statistics_variable = "WARPSAFE_RUN_STATISTICS";
+constexpr const char* trace_variable = "WARPSAFE_RUN_TRACE";
+/// Patterns for the kernels to check, one on each line.
+constexpr const char* kernels_variable = "WARPSAFE_RUN_KERNELS";
 
 struct message {
   enum class topic : u8 {
@@ -26,6 +29,7 @@ struct message {
     stop,    ///< The runner cannot go on. `text` is the whole report.
     hint,    ///< A fault that is worth showing only if the program then fails.
     launch,  ///< `about.kernel` ran on `about.target`.
+    progress,
   };
 
   topic subject = topic::started;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,7 @@ struct target {
 constexpr std::string_view isa_prefix = "amdgcn-amd-amdhsa--";
 constexpr std::size_t max_devices = 16;
 constexpr u32 max_block_threads = 1024;
+constexpr std::array<u32, 3> max_grid_blocks{0x7fffffff, 0xffff, 0xffff};
 
 /// Reads a list separated by commas, semicolons or spaces, in any case. Throws report::refusal.
 std::vector<target> parse_targets(std::string_view list);

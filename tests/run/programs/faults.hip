@@ -6,8 +6,7 @@
 namespace {
 
 __global__ void store_at(int* values, long index) {
-  values[index + threadIdx.x] = 7;  // store_past_the_end store_before_the_start after_free
-                                    // null_pointer wild_pointer host_memory
+  values[index + threadIdx.x] = 7;  // store
 }
 
 __global__ void load_at(const int* values, int* out) {
@@ -89,7 +88,11 @@ int unmodelled_call() {
 }
 
 int endless() {
-  spin<<<4, 64>>>(zeros(1));
+  int* flag =
+      nullptr;  // The host could still set it, so the runner cannot know that it never will.
+  must(hipHostMalloc(&flag, sizeof(int)));
+  *flag = 0;
+  spin<<<4, 64>>>(flag);
   std::puts("started");
   std::fflush(stdout);
   return finish();

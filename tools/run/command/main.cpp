@@ -3,14 +3,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <filesystem>
 #include <iostream>
-#include <set>
 
 #include "run/command/cards.h"
 #include "run/command/child.h"
-#include "run/command/options.h"
-#include "run/command/statistics.h"
+#include "run/command/compare.h"
+#include "run/command/reporter.h"
 #include "run/machine/comgr.h"
 
 namespace warp::detail::run {
@@ -54,54 +54,86 @@ std::string joined_with(const char* variable, const std::string& before, const s
              : concat(before, before.empty() ? "" : ":", old, after.empty() ? "" : ":", after);
 }
 
-environment environment_for(const options& chosen) {
+environment environment_for(const options& chosen, std::span<const target> devices,
+                            const std::string& trace) {
   std::string targets;
-  for (const target& device : chosen.devices) {
+  for (const target& device : devices) {
     targets += (targets.empty() ? "" : ",") + device.id();
   }
-  return {{"LD_PRELOAD", joined_with("LD_PRELOAD", "", library_path())},
-          // AddressSanitizer otherwise refuses to start after a preloaded library.
-          {"ASAN_OPTIONS", joined_with("ASAN_OPTIONS", "verify_asan_link_order=0", "")},
-          {targets_variable, targets},
-          {jobs_variable, chosen.jobs ? std::to_string(*chosen.jobs) : ""},
-          {statistics_variable, chosen.shows_statistics ? "1" : ""}};
+  std::string kernels;
+  for (const std::string& pattern : chosen.checked_kernels) {
+    kernels += pattern + '\n';
+  }
+  environment variables{
+      {"LD_PRELOAD", joined_with("LD_PRELOAD", "", library_path())},
+      // AddressSanitizer otherwise refuses to start after a preloaded library.
+      {"ASAN_OPTIONS", joined_with("ASAN_OPTIONS", "verify_asan_link_order=0", "")},
+      {targets_variable, targets},
+      {kernels_variable, kernels},
+      {trace_variable, trace},
+      {jobs_variable, chosen.jobs ? std::to_string(*chosen.jobs) : ""},
+      {statistics_variable, chosen.shows_statistics ? "1" : ""}};
+  if (!trace.empty()) {
+    variables["GPU_FORCE_BLIT_COPY_SIZE"] = "0";  // HIP then copies to the host without a kernel.
+  }
+  return variables;
 }
 
-/// What the program's processes have said.
-struct outcome {
-  bool has_started = false;
-  bool has_stopped = false;
-  std::set<std::string> places;
-  std::vector<finding> hints;
-  statistics work;
+/// Gives the status as waitpid does.
+int run_once(const options& chosen, std::span<const target> devices, const std::string& trace,
+             reporter& heard) {
+  return run_child(chosen.command, environment_for(chosen, devices, trace),
+                   [&](const message& note) { heard.hear(note); });
+}
 
-  void hear(const message& note) {
-    const finding& about = note.about;
-    switch (note.subject) {
-      case message::topic::started:
-        has_started = true;
-        break;
-      case message::topic::fault:
-        if (places
-                .insert(
-                    concat(about.file, ':', about.line, about.target, about.summary, about.kernel))
-                .second) {
-          std::cerr << to_text(about);
-        }
-        break;
-      case message::topic::stop:
-        has_stopped = true;
-        std::cerr << note.text;
-        break;
-      case message::topic::hint:
-        hints.push_back(about);
-        break;
-      case message::topic::launch:
-        work.add(note);
-        break;
-    }
+/// A file with no name, which the program reaches through this process and which goes with it.
+std::string temporary_file() {
+  const std::filesystem::path folder = std::filesystem::temp_directory_path();
+  std::string name = folder / "warpsafe-run-XXXXXX";
+  const int file = mkostemp(name.data(), O_CLOEXEC);
+  if (file < 0 || unlink(name.c_str()) != 0) {
+    throw std::system_error(errno, std::generic_category(),
+                            "cannot make a file in " + folder.string());
   }
-};
+  return concat("/proc/", getpid(), "/fd/", file);
+}
+
+int run_and_compare(const options& chosen, reporter& heard) {
+  const auto say = [&](const auto&... words) {
+    std::cerr << (chosen.is_quiet ? "" : concat("warpsafe-run: ", words..., '\n'));
+  };
+  const off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+  std::vector<traced_run> runs;
+  int worst = 0;
+  for (const target& device : chosen.devices) {
+    say("running on ", device.chip);
+    lseek(STDIN_FILENO, input_start, SEEK_SET);
+    runs.push_back({.target = device.chip, .trace = temporary_file()});
+    const int status = run_once(chosen, {&device, 1}, runs.back().trace, heard);
+    const bool was_interrupted =
+        WIFSIGNALED(status) &&
+        (WTERMSIG(status) == SIGINT || WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGHUP);
+    if (heard.has_stopped || was_interrupted) {
+      return status;
+    }
+    worst = worst != 0 ? worst : status;
+  }
+  const comparison result = compare(runs[0], runs[1], chosen.tolerance);
+  if (result.difference) {
+    heard.add(*result.difference);
+  } else if (result.compared == 0 && worst == 0) {
+    heard.add({.kind = "unpaired",
+               .summary = "no result could be compared",
+               .expected = "the program to read back results of the same size on both targets",
+               .found = concat(result.unpaired, " results, and no two of one size"),
+               .remedy = "make the test copy a result to the host whose size does not depend on "
+                         "the wave size"});
+  } else {
+    say("results alike: ", result.compared,
+        "; without a counterpart of the same size: ", result.unpaired);
+  }
+  return worst;
+}
 
 /// A program may bring its own ROCm, so this is asked only after one has failed to start it.
 void require_rocm(int exit_code) {
@@ -123,20 +155,12 @@ int run(const options& chosen) {
     become(chosen.command, {});
   }
   require_processor();
-  outcome heard;
-  const int status = run_child(chosen.command, environment_for(chosen),
-                               [&](const message& note) { heard.hear(note); });
-  if (chosen.shows_statistics) {
-    std::cerr << heard.work.table();
-  }
+  reporter heard(chosen);
+  const int status = chosen.compares ? run_and_compare(chosen, heard)
+                                     : run_once(chosen, chosen.devices, "", heard);
+  heard.finish(status != 0);
   if (heard.has_stopped) {
     return cannot_go_on;
-  }
-  if (status != 0 && !heard.hints.empty()) {
-    std::cerr << to_text(heard.hints.back());
-  }
-  if (const std::size_t count = heard.places.size(); count != 0) {
-    std::cerr << "warpsafe-run: " << count << (count == 1 ? " report\n" : " reports\n");
   }
   if (WIFSIGNALED(status)) {
     die_by(WTERMSIG(status));
@@ -148,7 +172,7 @@ int run(const options& chosen) {
     std::cerr
         << "warpsafe-run: note: the program never started the HIP runtime, so no kernel ran\n";
   }
-  return exit_code == 0 && !heard.places.empty() ? 1 : exit_code;
+  return exit_code == 0 && heard.has_findings() ? 1 : exit_code;
 }
 
 }  // namespace

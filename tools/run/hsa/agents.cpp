@@ -51,7 +51,7 @@ hsa_status_t describe_card(const device& card, int attribute, void* value) {
       return give(value,
                   std::array<u16, 3>{max_block_threads, max_block_threads, max_block_threads});
     case HSA_AGENT_INFO_GRID_MAX_DIM:
-      return give(value, std::array<u32, 3>{0x7fffffff, 0xffff, 0xffff});
+      return give(value, max_grid_blocks);
     case HSA_AGENT_INFO_GRID_MAX_SIZE:
       return give(value, ~u32{0});
     case HSA_AGENT_INFO_QUEUE_MIN_SIZE:

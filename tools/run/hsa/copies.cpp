@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "run/hsa/signals.h"
+#include "run/hsa/tracing.h"
 #include "run/machine/clock.h"
 
 using namespace warp::detail::run;
@@ -10,7 +11,7 @@ using namespace warp::detail::run;
 namespace {
 
 struct copy {
-  std::function<void()> move_bytes;
+  std::function<void()> run;
   std::vector<hsa_signal_t> dependencies;
   hsa_signal_t done;
 };
@@ -42,7 +43,7 @@ class engine {
       wait_until([&] { return hsa_signal_load_scacquire(dependency) == 0; });
     }
     const u64 start = shader_clock();
-    work.move_bytes();
+    work.run();
     complete(work.done, start);
   }
 
@@ -52,7 +53,7 @@ class engine {
 };
 
 /// There is an engine for each direction between two agents.
-hsa_status_t submit(hsa_agent_t from, hsa_agent_t to, std::function<void()> move_bytes,
+hsa_status_t submit(hsa_agent_t from, hsa_agent_t to, std::function<void()> run,
                     uint32_t dependency_count, const hsa_signal_t* dependencies,
                     hsa_signal_t done) {
   struct engines {
@@ -62,10 +63,15 @@ hsa_status_t submit(hsa_agent_t from, hsa_agent_t to, std::function<void()> move
   auto& all = immortal<engines>();
   const std::scoped_lock lock(all.mutex);
   all.by_direction[{from.handle, to.handle}].submit(
-      {.move_bytes = std::move(move_bytes),
+      {.run = std::move(run),
        .dependencies = {dependencies, dependencies + dependency_count},
        .done = done});
   return HSA_STATUS_SUCCESS;
+}
+
+void move_bytes(void* to, const void* from, u64 bytes) {
+  trace_copy(to, from, bytes);
+  std::memmove(to, from, bytes);
 }
 
 u8* line_of(const hsa_pitched_ptr_t& memory, const hsa_dim3_t& corner, u64 y, u64 z) {
@@ -76,7 +82,7 @@ u8* line_of(const hsa_pitched_ptr_t& memory, const hsa_dim3_t& corner, u64 y, u6
 }  // namespace
 
 hsa_status_t hsa_memory_copy(void* dst, const void* src, size_t size) {
-  std::memmove(dst, src, size);
+  move_bytes(dst, src, size);
   return HSA_STATUS_SUCCESS;
 }
 
@@ -85,7 +91,7 @@ hsa_status_t hsa_amd_memory_async_copy(void* dst, hsa_agent_t dst_agent, const v
                                        const hsa_signal_t* dep_signals,
                                        hsa_signal_t completion_signal) {
   return submit(
-      src_agent, dst_agent, [=] { std::memmove(dst, src, size); }, num_dep_signals, dep_signals,
+      src_agent, dst_agent, [=] { move_bytes(dst, src, size); }, num_dep_signals, dep_signals,
       completion_signal);
 }
 
@@ -106,7 +112,7 @@ hsa_status_t hsa_amd_memory_async_copy_rect(
                            from_corner = *src_offset, size = *range] {
     for (u64 z = 0; z < size.z; ++z) {
       for (u64 y = 0; y < size.y; ++y) {
-        std::memmove(line_of(to, to_corner, y, z), line_of(from, from_corner, y, z), size.x);
+        move_bytes(line_of(to, to_corner, y, z), line_of(from, from_corner, y, z), size.x);
       }
     }
   };

@@ -5,7 +5,9 @@
 
 #include <map>
 
+#include "run/hsa/refused_launch.h"
 #include "run/hsa/session.h"
+#include "run/hsa/tracing.h"
 #include "run/machine/demangle.h"
 #include "run/text.h"
 
@@ -79,24 +81,72 @@ finding no_code(const std::string& id) {
                     ", or give --arch a target that warpsafe-audit lists for it"};
 }
 
-/// ROCm 7.2 crashes in a launch of a kernel that has no code for the device, so this asks first.
-void require_code(const void* function, hipStream_t stream) {
-  const char* const name = immortal<kernel_names>().find(function);
-  const int ordinal = current_device();
-  const bool is_default_stream =
-      stream == nullptr || stream == hipStreamLegacy || stream == hipStreamPerThread;
-  if (name == nullptr || ordinal < 0 ||
-      (!is_default_stream && WARPSAFE_REAL(int, hipGetStreamDeviceId)(stream) != ordinal)) {
-    return;
-  }
-  hipFunction_t loaded = nullptr;
+/// HIP numbers only the devices that the environment leaves visible, so this asks it which.
+target target_of(int ordinal) {
   hipDeviceProp_t properties{};
-  if (WARPSAFE_HIP(hipGetFuncBySymbol)(&loaded, function) != hipSuccess &&
-      WARPSAFE_HIP(hipGetDevicePropertiesR0600)(&properties, ordinal) == hipSuccess) {
-    finding reason = no_code(properties.gcnArchName);
+  const bool is_known =
+      WARPSAFE_HIP(hipGetDevicePropertiesR0600)(&properties, ordinal) == hipSuccess;
+  return or_stop([&] { return parse_targets(is_known ? properties.gcnArchName : "").front(); });
+}
+
+/// Gives -1 for a stream of another device, which is left to HIP.
+int device_for(hipStream_t stream) {
+  const int ordinal = current_device();
+  const bool is_default =
+      stream == nullptr || stream == hipStreamLegacy || stream == hipStreamPerThread;
+  return is_default || WARPSAFE_REAL(int, hipGetStreamDeviceId)(stream) == ordinal ? ordinal : -1;
+}
+
+/// Makes the launch, and reports a refusal even if the program ignores it. Everything is asked
+/// first, since in ROCm 6 any later call would clear the launch's error.
+template <class Launch>
+hipError_t checked_launch(hipFunction_t function, dim3 grid, dim3 block, u64 dynamic_bytes,
+                          int ordinal, Launch launch) {
+  int bound = 0;
+  int static_bytes = 0;
+  if (ordinal < 0 || function == nullptr ||
+      WARPSAFE_HIP(hipFuncGetAttribute)(&bound, HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+                                        function) != hipSuccess ||
+      WARPSAFE_HIP(hipFuncGetAttribute)(&static_bytes, HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+                                        function) != hipSuccess) {
+    return launch();
+  }
+  const requested_launch request{.blocks = {grid.x, grid.y, grid.z},
+                                 .threads = {block.x, block.y, block.z},
+                                 .shared_bytes = dynamic_bytes + static_bytes,
+                                 .bound = static_cast<u32>(bound)};
+  std::optional<finding> fault = explain_refusal(request, target_of(ordinal));
+  if (fault) {
+    fault->kernel = demangled(WARPSAFE_REAL(const char*, hipKernelNameRef)(function));
+  }
+  const hipError_t error = launch();
+  const bool is_over_bound = u64{block.x} * block.y * block.z > request.bound;
+  if (fault && (error != hipSuccess || is_over_bound) && this_session().checks(fault->kernel)) {
+    this_session().report(*fault);
+  }
+  return error;
+}
+
+/// ROCm 7.2 crashes in a launch of a kernel that has no code for the device, so this asks first.
+template <class Launch>
+hipError_t checked_launch(const void* function, dim3 grid, dim3 block, u64 dynamic_bytes,
+                          hipStream_t stream, Launch launch) {
+  const char* const name = immortal<kernel_names>().find(function);
+  const int ordinal = name != nullptr ? device_for(stream) : -1;
+  hipFunction_t loaded = nullptr;
+  if (ordinal >= 0 && WARPSAFE_HIP(hipGetFuncBySymbol)(&loaded, function) != hipSuccess) {
+    finding reason = no_code(target_of(ordinal).id());
     reason.kernel = demangled(name);
     stop(reason);
   }
+  return checked_launch(loaded, grid, block, dynamic_bytes, ordinal, launch);
+}
+
+hipError_t watching(hipError_t error, void* const* memory) {
+  if (error == hipSuccess) {
+    trace_host_memory(*memory);
+  }
+  return error;
 }
 
 /// A program may try several code objects, so this is only a hint.
@@ -126,28 +176,62 @@ void __hipRegisterFunction(void** module, const void* function, char* symbol, co
 
 hipError_t hipLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
                            size_t shared, hipStream_t stream) {
-  require_code(function, stream);
-  return WARPSAFE_HIP(hipLaunchKernel)(function, grid, block, arguments, shared, stream);
+  return checked_launch(function, grid, block, shared, stream, [&] {
+    return WARPSAFE_HIP(hipLaunchKernel)(function, grid, block, arguments, shared, stream);
+  });
 }
 
 hipError_t hipLaunchKernel_spt(const void* function, dim3 grid, dim3 block, void** arguments,
                                size_t shared, hipStream_t stream) {
-  require_code(function, stream);
-  return WARPSAFE_HIP(hipLaunchKernel_spt)(function, grid, block, arguments, shared, stream);
+  return checked_launch(function, grid, block, shared, stream, [&] {
+    return WARPSAFE_HIP(hipLaunchKernel_spt)(function, grid, block, arguments, shared, stream);
+  });
 }
 
 hipError_t hipExtLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
                               size_t shared, hipStream_t stream, hipEvent_t start, hipEvent_t end,
                               int flags) {
-  require_code(function, stream);
-  return WARPSAFE_HIP(hipExtLaunchKernel)(function, grid, block, arguments, shared, stream, start,
-                                          end, flags);
+  return checked_launch(function, grid, block, shared, stream, [&] {
+    return WARPSAFE_HIP(hipExtLaunchKernel)(function, grid, block, arguments, shared, stream, start,
+                                            end, flags);
+  });
 }
 
 hipError_t hipLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
                                       unsigned shared, hipStream_t stream) {
-  require_code(function, stream);
-  return WARPSAFE_HIP(hipLaunchCooperativeKernel)(function, grid, block, arguments, shared, stream);
+  return checked_launch(function, grid, block, shared, stream, [&] {
+    return WARPSAFE_HIP(hipLaunchCooperativeKernel)(function, grid, block, arguments, shared,
+                                                    stream);
+  });
+}
+
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y,
+                                 unsigned grid_z, unsigned block_x, unsigned block_y,
+                                 unsigned block_z, unsigned shared, hipStream_t stream,
+                                 void** arguments, void** extra) {
+  return checked_launch(function, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared,
+                        device_for(stream), [&] {
+                          return WARPSAFE_HIP(hipModuleLaunchKernel)(
+                              function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared,
+                              stream, arguments, extra);
+                        });
+}
+
+// HSA cannot tell the program's host memory from HIP's own, whose contents vary with the width.
+hipError_t hipHostMalloc(void** memory, size_t size, unsigned flags) {
+  return watching(WARPSAFE_HIP(hipHostMalloc)(memory, size, flags), memory);
+}
+
+hipError_t hipHostAlloc(void** memory, size_t size, unsigned flags) {
+  return watching(WARPSAFE_HIP(hipHostAlloc)(memory, size, flags), memory);
+}
+
+hipError_t hipMallocManaged(void** memory, size_t size, unsigned flags) {
+  return watching(WARPSAFE_HIP(hipMallocManaged)(memory, size, flags), memory);
+}
+
+hipError_t hipHostRegister(void* memory, size_t size, unsigned flags) {
+  return watching(WARPSAFE_HIP(hipHostRegister)(memory, size, flags), &memory);
 }
 
 hipError_t hipModuleLoad(hipModule_t* module, const char* path) {

@@ -7,6 +7,7 @@
 #include <array>
 #include <atomic>
 
+#include "run/hsa/tracing.h"
 #include "run/machine/address_space.h"
 
 using namespace warp::detail::run;
@@ -41,6 +42,7 @@ hsa_status_t pin(void* begin, size_t size) {
 }
 
 hsa_status_t unpin(void* begin) {
+  trace_release(begin);
   return device_memory().remove(address_of(begin), allocation::origin::pinned)
              ? HSA_STATUS_SUCCESS
              : HSA_STATUS_ERROR_INVALID_ARGUMENT;
@@ -144,7 +146,8 @@ hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool, siz
   if (!claim_bytes(memory_pool, size)) {
     return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
   }
-  *ptr = device_memory().allocate(size, allocation::origin::pool, memory_pool.handle);
+  *ptr = device_memory().allocate(size, allocation::origin::pool, memory_pool.handle,
+                                  device_of(owner_of(memory_pool)) == nullptr);
   if (*ptr == nullptr) {
     return_bytes(memory_pool, size);
     return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
@@ -153,6 +156,7 @@ hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool, siz
 }
 
 hsa_status_t hsa_amd_memory_pool_free(void* ptr) {
+  trace_release(ptr);
   const std::optional<allocation> found = device_memory().find(address_of(ptr));
   if (!found || found->from != allocation::origin::pool || !device_memory().release(ptr)) {
     return ptr == nullptr ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR_INVALID_ALLOCATION;

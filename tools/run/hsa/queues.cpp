@@ -110,9 +110,10 @@ class queue_server {
                       .arguments = address_of(packet.kernarg_address),
                       .packet = address_of(&packet),
                       .queue = address_of(&queue_),
-                      .id = index};
-    const u64 threads =
-        u64{packet.workgroup_size_x} * packet.workgroup_size_y * packet.workgroup_size_z;
+                      .id = index,
+                      .is_checked = code && !code->is_hips_own && this_session().checks(code->name),
+                      .is_traced = !this_session().trace_path.empty()};
+    const u64 threads = work.threads_per_block();
     if (!code || threads == 0 || threads > max_block_threads) {
       fail(HSA_STATUS_ERROR_INVALID_PACKET_FORMAT);
       return;
@@ -121,7 +122,10 @@ class queue_server {
       fail(HSA_STATUS_ERROR_INVALID_ALLOCATION);
       return;
     }
+    ++this_session().running_launches;
     const dispatch_result result = dispatch(work, this_session().host_cores());
+    --this_session().running_launches;
+    ++this_session().finished_launches;
     if (this_session().counts_work) {
       tell({.subject = message::topic::launch,
             .about = {.target = card_.spec.chip, .kernel = code->name},

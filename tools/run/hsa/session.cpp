@@ -1,5 +1,6 @@
 #include "run/hsa/session.h"
 
+#include <fnmatch.h>
 #include <sched.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -9,10 +10,15 @@
 #include <cstdlib>
 
 #include "run/hsa/signals.h"
+#include "run/hsa/tracing.h"
+#include "run/machine/address_space.h"
+#include "run/machine/clock.h"
 #include "run/text.h"
 
 namespace warp::detail::run {
 namespace {
+
+constexpr u64 progress_interval = 30 * shader_clock_hertz;
 
 std::string_view setting(const char* name) {
   const char* const value = std::getenv(name);
@@ -48,7 +54,15 @@ decoder& device::decoding() {
   return *decoder_;
 }
 
-session::session() : counts_work(!setting(statistics_variable).empty()) {
+session::session()
+    : counts_work(!setting(statistics_variable).empty()),
+      trace_path(setting(trace_variable)),
+      start_time_(shader_clock()),
+      next_progress_(start_time_ + progress_interval) {
+  for (const std::string_view pattern : split(setting(kernels_variable), "\n")) {
+    checked_kernels_.push_back(concat('*', pattern, '*'));
+  }
+  device_memory().keeps_writers = !trace_path.empty();
   if (setting(targets_variable).empty()) {
     stop(finding{.kind = "usage",
                  .summary = "the runner's library is loaded without its settings",
@@ -68,6 +82,33 @@ void session::report(const finding& fault) {
 }
 
 void session::interrupt() { wake_waiters(); }
+
+void session::progress(const launch& work, u64 blocks_started) {
+  const u64 now = shader_clock();
+  u64 due = next_progress_.load(std::memory_order_relaxed);
+  if (now >= due && next_progress_.compare_exchange_strong(due, now + progress_interval)) {
+    constexpr std::size_t longest_name = 100;
+    tell({.subject = message::topic::progress,
+          .text = concat("after ", (now - start_time_) / shader_clock_hertz, " s and ",
+                         finished_launches.load(), " launches, at block ", blocks_started, " of ",
+                         work.blocks(), " of ", work.code->name.substr(0, longest_name))});
+  }
+}
+
+bool session::has_been_idle(std::chrono::seconds time) {
+  return running_launches == 1 &&
+         shader_clock() - last_signal_change() > time.count() * shader_clock_hertz;
+}
+
+void session::new_writer(u32 id, number_kind kind, const finding& description) {
+  trace_writer(id, kind, description);
+}
+
+bool session::checks(const std::string& kernel_name) const {
+  return std::ranges::any_of(checked_kernels_, [&](const std::string& pattern) {
+    return fnmatch(pattern.c_str(), kernel_name.c_str(), 0) == 0;
+  });
+}
 
 cores& session::host_cores() {
   std::call_once(started_, [&] {

@@ -36,13 +36,24 @@ class session final : public listener {
 
   void report(const finding& fault) override;
   void interrupt() override;
+  void progress(const launch& work, u64 blocks_started) override;
+  bool has_been_idle(std::chrono::seconds time) override;
+  void new_writer(u32 id, number_kind kind, const finding& description) override;
+
+  [[nodiscard]] bool checks(const std::string& kernel_name) const;
 
   cores& host_cores();
 
   std::deque<device> devices;
   bool counts_work = false;
+  std::string trace_path;
+  std::atomic<int> running_launches = 0;
+  std::atomic<u64> finished_launches = 0;
 
  private:
+  std::vector<std::string> checked_kernels_;
+  const u64 start_time_;
+  std::atomic<u64> next_progress_;
   std::once_flag started_;
   std::unique_ptr<cores> cores_;
 };

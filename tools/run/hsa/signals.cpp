@@ -23,6 +23,7 @@ constexpr auto polling_interval = std::chrono::milliseconds(2);
 struct waiters {
   std::mutex mutex;
   std::condition_variable changed;
+  std::atomic<u64> last_change = 0;
 };
 
 struct signal_store {
@@ -133,10 +134,13 @@ void wait_until(const std::function<bool()>& is_ready, std::chrono::nanoseconds 
 
 void wake_waiters() {
   auto& all = immortal<waiters>();
+  all.last_change = shader_clock();
   all.mutex.lock();  // A waiter that has just looked is asleep once this is had.
   all.mutex.unlock();
   all.changed.notify_all();
 }
+
+u64 last_signal_change() { return immortal<waiters>().last_change; }
 
 void complete(hsa_signal_t signal, u64 start) {
   if (signal.handle != 0) {

@@ -15,6 +15,8 @@ void wait_until(const std::function<bool()>& is_ready,
                 std::chrono::nanoseconds limit = std::chrono::nanoseconds::max());
 
 void wake_waiters();
+/// By the shader clock.
+u64 last_signal_change();
 
 /// Marks the end of a kernel or copy that began at `start`. The signal may be null.
 void complete(hsa_signal_t signal, u64 start);

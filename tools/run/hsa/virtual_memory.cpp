@@ -117,7 +117,8 @@ hsa_status_t hsa_amd_vmem_map(void* va, size_t size, size_t in_offset,
   device_memory().add({.begin = address_of(va),
                        .size = size,
                        .from = allocation::origin::mapping,
-                       .pool = memory->pool.handle});
+                       .pool = memory->pool.handle,
+                       .is_on_host = false});
   return HSA_STATUS_SUCCESS;
 }
 

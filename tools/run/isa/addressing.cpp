@@ -84,14 +84,15 @@ void addressing::locate(wave& w, lane_access& access, u32 extra) const {
   } else if (space_ == space::buffer) {
     locate_buffer(w, access);
   } else {
-    row offsets;
-    offsets_from(w, vector_, scalar_.read<u32>(w) + static_cast<u32>(offset_) + extra, offsets);
+    offsets_from(w, vector_, scalar_.read<u32>(w) + static_cast<u32>(offset_) + extra,
+                 access.offsets);
     if (space_ == space::shared) {
-      w.owner->memory.resolve_shared(w, access, offsets, access.lanes);
+      w.owner->memory.resolve_shared(w, access, access.lanes);
     } else {
-      w.owner->memory.resolve_stack(w, access, offsets, access.lanes);
+      w.owner->memory.resolve_stack(w, access, access.lanes);
     }
   }
+  w.owner->show_access(w, access);
 }
 
 void addressing::offsets_from(const wave& w, std::optional<int> vector, u32 uniform, row& offsets) {
@@ -120,13 +121,13 @@ void addressing::locate_buffer(wave& w, lane_access& access) const {
   const auto buffer = read_unaligned<buffer_descriptor>(&w.s[descriptor_]);
   const u32 scalar_offset = scalar_.read<u32>(w);
   block_memory& memory = w.owner->memory;
-  row offsets;
+  row& offsets = access.offsets;
   if (buffer.is_stack()) {
     // The hardware interleaves the lanes' stacks, so a scalar offset counts bytes of the whole
     // wave.
     const u32 frame = (static_cast<u32>(buffer.base()) + scalar_offset) / w.lanes;
     offsets_from(w, vector_, frame + static_cast<u32>(offset_), offsets);
-    memory.resolve_stack(w, access, offsets, access.lanes);
+    memory.resolve_stack(w, access, access.lanes);
     return;
   }
   if (buffer.is_swizzled() || buffer.adds_lane()) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "run/isa/footprint.h"
 #include "run/machine/wave.h"
 
 namespace warp::detail::run {
@@ -17,6 +18,7 @@ class instruction {
 
   virtual void execute(wave& w) const = 0;
 
+  footprint touches;
   u64 address = 0;
   bool ends_run = false;  ///< It may change wave::pc or wave::state.
 };

@@ -49,13 +49,15 @@ void instruction_set::decode(std::string_view text, u32 encoding, u64 end,
 }
 
 void instruction_set::append(assembly& line, std::vector<instruction_ptr>& steps) const {
-  const auto found = builders_.find(operation_name(line.mnemonic()));
+  const std::string operation = operation_name(line.mnemonic());
+  const auto found = builders_.find(operation);
   if (found == builders_.end()) {
     throw not_modelled("the operation");
   }
   instruction_ptr step = found->second(line);
   line.expect_all_taken();
   if (step) {
+    step->touches = footprint::of(line, operation);
     steps.push_back(std::move(step));
   }
 }

@@ -29,14 +29,18 @@ u64 map_aligned(u64 size, u64 alignment, int protection, u64 wanted) {
   return begin;
 }
 
-void* address_space::allocate(u64 size, allocation::origin from, u64 pool) {
+void* address_space::allocate(u64 size, allocation::origin from, u64 pool, bool is_on_host) {
   const u64 start = map_aligned(reserved_bytes(size), size >= margin ? margin : page_bytes,
                                 PROT_READ | PROT_WRITE);
   if (start == 0) {
     return nullptr;
   }
   const u64 begin = start + margin;
-  add({.begin = begin, .size = size, .from = from, .pool = pool});
+  add({.begin = begin,
+       .size = size,
+       .from = from,
+       .pool = pool,
+       .is_on_host = is_on_host || from == allocation::origin::runtime});
   return pointer_to(begin);
 }
 
@@ -50,7 +54,11 @@ bool address_space::release(const void* begin) {
   return munmap(pointer_to(found->begin - margin), reserved_bytes(found->size)) == 0;
 }
 
-void address_space::add(const allocation& range) {
+void address_space::add(allocation range) {
+  if (keeps_writers && range.from != allocation::origin::runtime) {
+    range.writers =
+        pointer_to<u32>(map_aligned(range.size + 4, page_bytes, PROT_READ | PROT_WRITE));
+  }
   const std::unique_lock lock(mutex_);
   (range.from == allocation::origin::pinned ? pinned_ : owned_).emplace(range.begin, range);
 }
@@ -65,6 +73,9 @@ bool address_space::remove(u64 begin, allocation::origin from) {
   }
   if (chosen == end || chosen->second.from != from) {
     return false;
+  }
+  if (chosen->second.writers != nullptr) {
+    munmap(chosen->second.writers, chosen->second.size + 4);
   }
   all.erase(chosen);
   return true;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <shared_mutex>
+#include <span>
 
 #include "run/base.h"
 
@@ -26,24 +28,36 @@ struct allocation {
   u64 size = 0;
   origin from = origin::runtime;
   u64 pool = 0;
+  bool is_on_host = true;
+  u32* writers = nullptr;  ///< For each word, if the run is traced.
 
   [[nodiscard]] bool holds(u64 address) const { return address - begin < size; }
+
+  [[nodiscard]] std::span<u32> writers_at(u64 address, u64 bytes) const {
+    if (writers == nullptr || !holds(address)) {
+      return {};
+    }
+    return {writers + (address - begin) / 4,
+            writers + round_up(std::min(address - begin + bytes, size), 4) / 4};
+  }
 };
 
 /// Everything that a kernel may touch. All devices share it with the host.
 class address_space {
  public:
   /// Gives null if the host has no room.
-  void* allocate(u64 size, allocation::origin from, u64 pool = 0);
+  void* allocate(u64 size, allocation::origin from, u64 pool = 0, bool is_on_host = false);
   bool release(const void* begin);
 
   /// For memory that someone else maps. Pinned ranges may overlap each other and allocations.
-  void add(const allocation& range);
+  void add(allocation range);
   bool remove(u64 begin, allocation::origin from);
 
   [[nodiscard]] std::optional<allocation> find(u64 address) const;
   /// The one that an address outside every allocation was most likely meant for.
   [[nodiscard]] std::optional<allocation> nearest(u64 address) const;
+
+  bool keeps_writers = false;
 
  private:
   using ranges = std::multimap<u64, allocation>;

@@ -3,6 +3,8 @@
 #include <memory>
 #include <vector>
 
+#include "run/checks/block_checks.h"
+#include "run/checks/repetition.h"
 #include "run/machine/block_memory.h"
 #include "run/machine/launch.h"
 #include "run/machine/wave.h"
@@ -19,6 +21,7 @@ class block {
     ended,
     worked,
     waited,  ///< It only looked at memory or slept, as if for another block or for the host.
+    stuck,   ///< It goes round in a circle, and only another kernel or a copy could change that.
   };
 
   void start_launch(const launch& work);
@@ -27,10 +30,23 @@ class block {
   /// Lets the waves take turns for a while. Throws kernel_trapped or report::refusal.
   outcome run_slice();
 
+  /// Reports that it can never end, and ends the launch.
+  [[noreturn]] void give_up() const;
+
   // For instructions.
   void end_wave(wave& w);
   void signal_barrier(wave& w);
   [[noreturn]] void trap(const wave& w) const;
+  void show_access(wave& w, lane_access& access) {
+    if (is_watched_) {
+      checks_.before_access(w, access);
+    }
+  }
+  void show_lanes(wave& w, lane_mask inactive, lane_mask missing, row& values) {
+    if (is_watched_) {
+      checks_.before_reading_lanes(w, inactive, missing, values);
+    }
+  }
   void interrupt_host() const { work_->host->interrupt(); }
 
   [[nodiscard]] const launch& work() const { return *work_; }
@@ -43,6 +59,7 @@ class block {
  private:
   /// Gives the number of straight runs that it got through.
   u32 take_turn(wave& w);
+  bool is_going_round(bool has_read_memory);
   void release_barrier_if_complete();
   [[noreturn]] void stop(const wave& w, const not_modelled& reason) const;
 
@@ -54,6 +71,12 @@ class block {
   std::size_t live_waves_ = 0;
   std::size_t waves_at_barrier_ = 0;
   u64 barriers_passed_ = 0;
+
+  bool is_watched_ = false;
+  block_checks checks_;
+  repetition_check repetition_;
+  bool has_read_in_this_round_ = false;
+  u32 slices_to_stay_stuck_ = 0;
 };
 
 }  // namespace warp::detail::run

@@ -11,7 +11,12 @@ std::string describe(access_kind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
-/// The lanes whose `bytes` at their offset do not fit in `size`.
+u32 bytes_within(u64 offset, u64 size) {
+  return offset < size ? static_cast<u32>(size - offset) : 0;
+}
+
+}  // namespace
+
 lane_mask lanes_past(const row& offsets, u64 size, u32 bytes, int lanes) {
   if (size < bytes) {
     return ~lane_mask{0};
@@ -20,15 +25,22 @@ lane_mask lanes_past(const row& offsets, u64 size, u32 bytes, int lanes) {
   return lanes_where(lanes, [&](long lane) { return offsets[lane] > last; });
 }
 
-u32 bytes_within(u64 offset, u64 size) {
-  return offset < size ? static_cast<u32>(size - offset) : 0;
+void copy_at_once(void* to, u64 address, u32 bytes) {
+  using sixteen [[gnu::vector_size(16), gnu::may_alias]] = u8;
+  if (bytes == 16 && address % 16 == 0) {
+    write_unaligned(to, sixteen{*pointer_to<const volatile sixteen>(address)});
+  } else if (bytes == 8 && address % 8 == 0) {
+    write_unaligned(to, u64{*pointer_to<const volatile u64>(address)});
+  } else {
+    std::memcpy(to, pointer_to(address), bytes);
+  }
 }
-
-}  // namespace
 
 void lane_access::cut_short(int lane, u64 real, u32 valid) {
   stand_in& copy = stand_ins_[lane];
   copy = {.bytes = {}, .real = real, .valid = valid};
+  cut_ |= lane_mask{1} << lane;
+  dropped |= static_cast<lane_mask>(valid == 0) << lane;
   if (valid != 0) {
     std::memcpy(copy.bytes.data(), pointer_to(real), valid);
     shortened_ |= lane_mask{1} << lane;
@@ -46,6 +58,7 @@ void lane_access::write_back() const {
 void block_memory::start_launch(const launch& work) {
   work_ = &work;
   counts = {};
+  has_seen_host_memory = false;
   recent_ = {};
   // The hardware hands out whole granules, and a kernel can use all that it was given.
   shared_.resize(round_up(work.shared_bytes, work.device->family->shared_granule));
@@ -63,6 +76,11 @@ const allocation* block_memory::allocation_at(u64 address) {
   }
   oldest_ = (oldest_ + 1) % recent_.size();
   return &(recent_[oldest_] = *found);
+}
+
+std::span<u32> block_memory::writers_at(u64 address, u32 bytes) {
+  const allocation* const found = allocation_at(address);
+  return found != nullptr ? found->writers_at(address, bytes) : std::span<u32>();
 }
 
 u32 block_memory::allocated_bytes(u64 address, u32 bytes) {
@@ -85,6 +103,7 @@ void block_memory::resolve_global(wave& w, lane_access& access, lane_mask lanes)
   const allocation* const usual = first < shared_aperture ? allocation_at(first) : nullptr;
   lane_mask stray = lanes;
   if (usual != nullptr && usual->size >= access.bytes) {
+    has_seen_host_memory |= usual->is_on_host && usual->from != allocation::origin::runtime;
     const u64 begin = usual->begin;
     const u64 last = usual->size - access.bytes;
     stray &= lanes_where(w.lanes, [&](long lane) { return access.at[lane] - begin > last; });
@@ -104,27 +123,28 @@ void block_memory::resolve_stray(wave& w, lane_access& access, lane_mask lanes) 
   };
   const lane_mask shared = in(shared_aperture);
   const lane_mask stack = in(private_aperture);
-  row offsets;
-  each_lane(w.lanes, [&](long lane) { offsets[lane] = static_cast<u32>(access.at[lane]); });
+  each_lane(w.lanes, [&](long lane) { access.offsets[lane] = static_cast<u32>(access.at[lane]); });
   if (shared != 0) {
-    resolve_shared(w, access, offsets, shared);
+    resolve_shared(w, access, shared);
   }
   if (stack != 0) {
-    resolve_stack(w, access, offsets, stack);
+    resolve_stack(w, access, stack);
   }
   each_lane_in(lanes & ~shared & ~stack, [&](int lane) {
     const u64 address = access.at[lane];
     const u32 valid = allocated_bytes(address, access.bytes);
     (access.kind == access_kind::load ? counts.bytes_loaded : counts.bytes_stored) += valid;
     if (valid < access.bytes) {
+      access.outside |= lane_mask{1} << lane;
       report_outside(w, lane, access.kind, address, access.bytes);
       access.cut_short(lane, address, valid);
     }
   });
 }
 
-void block_memory::resolve_shared(wave& w, lane_access& access, const row& offsets,
-                                  lane_mask lanes) {
+void block_memory::resolve_shared(wave& w, lane_access& access, lane_mask lanes) {
+  const row& offsets = access.offsets;
+  access.in_shared |= lanes;
   const u64 base = address_of(shared_.data());
   if (lanes == access.lanes) {
     each_lane(w.lanes, [&](long lane) { access.at[lane] = base + offsets[lane]; });
@@ -137,12 +157,14 @@ void block_memory::resolve_shared(wave& w, lane_access& access, const row& offse
   });
 }
 
-void block_memory::resolve_stack(wave& w, lane_access& access, const row& offsets,
-                                 lane_mask lanes) {
+void block_memory::resolve_stack(wave& w, lane_access& access, lane_mask lanes) {
+  const row& offsets = access.offsets;
+  access.in_stack |= lanes;
   const u64 size = work_->scratch_bytes;
   const u64 base = address_of(w.scratch.data());
   each_lane_in(lanes, [&](int lane) { access.at[lane] = base + lane * size + offsets[lane]; });
   each_lane_in(lanes & lanes_past(offsets, size, access.bytes, w.lanes), [&](int lane) {
+    access.outside |= lane_mask{1} << lane;
     report_fault(w, lane, "stack", [&] {
       return finding{
           .summary = describe(access.kind) + " outside the thread's stack",

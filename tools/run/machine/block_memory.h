@@ -17,13 +17,17 @@ class lane_access {
  public:
   static constexpr u32 max_bytes = 16;
 
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): only the active lanes' entries are
-  // used.
   lane_access(access_kind how, u32 size, lane_mask active)
       : kind(how), bytes(size), lanes(active) {}
 
   /// Only the first `valid` bytes at `real` exist for this lane. The rest read as zero.
   void cut_short(int lane, u64 real, u32 valid);
+
+  /// The lane's address before any such cut.
+  [[nodiscard]] u64 real(int lane) const {
+    return has_bit(cut_, lane) ? stand_ins_[lane].real : at[lane];
+  }
+  void cancel_write_back() { shortened_ = 0; }
 
   /// Call this after storing.
   void finish() const {
@@ -35,7 +39,12 @@ class lane_access {
   const access_kind kind;
   const u32 bytes;
   const lane_mask lanes;
+  lane_mask in_shared = 0;
+  lane_mask in_stack = 0;
+  lane_mask outside = 0;  ///< Of every allocation, or of the stack.
+  lane_mask dropped = 0;  ///< None of their bytes exist.
   alignas(64) std::array<u64, max_lanes> at;
+  row offsets;  ///< Of the lanes in shared memory or on the stack.
 
  private:
   struct stand_in {
@@ -46,9 +55,16 @@ class lane_access {
 
   void write_back() const;
 
+  lane_mask cut_ = 0;
   lane_mask shortened_ = 0;
   std::array<stand_in, max_lanes> stand_ins_;
 };
+
+/// The lanes whose `bytes` at their offset do not fit in `size`.
+lane_mask lanes_past(const row& offsets, u64 size, u32 bytes, int lanes);
+
+/// Copies so that a store of the same size by another block is seen whole or not at all.
+void copy_at_once(void* to, u64 address, u32 bytes);
 
 /// Turns a block's addresses into the host's, and keeps every access inside what the block may
 /// touch.
@@ -58,8 +74,8 @@ class block_memory {
 
   /// `access.at` holds global or flat addresses for the lanes in `lanes`.
   void resolve_global(wave& w, lane_access& access, lane_mask lanes);
-  void resolve_shared(wave& w, lane_access& access, const row& offsets, lane_mask lanes);
-  void resolve_stack(wave& w, lane_access& access, const row& offsets, lane_mask lanes);
+  void resolve_shared(wave& w, lane_access& access, lane_mask lanes);
+  void resolve_stack(wave& w, lane_access& access, lane_mask lanes);
 
   /// A scalar load. Compilers widen these to a power of two, so only its start must be allocated.
   void read_uniform(wave& w, u64 address, u32 bytes, void* to);
@@ -67,9 +83,12 @@ class block_memory {
   /// How many of the `bytes` at `address` are allocated.
   u32 allocated_bytes(u64 address, u32 bytes);
 
+  std::span<u32> writers_at(u64 address, u32 bytes);
+
   [[nodiscard]] std::span<u8> shared() { return shared_; }
 
   work_counts counts;
+  bool has_seen_host_memory = false;  ///< Other than the runtime's own, through a vector access.
 
  private:
   const allocation* allocation_at(u64 address);

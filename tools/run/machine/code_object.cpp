@@ -51,10 +51,13 @@ code_object::code_object(std::shared_ptr<const std::string> elf, decoder& decodi
     if (std::string_view stem = name; strip_suffix(stem, ".kd")) {
       const auto descriptor = read_unaligned<kernel_descriptor>(
           image_at(entry.address - base(), sizeof(kernel_descriptor)));
-      entry.as_kernel = kernel{.name = demangled(std::string(stem)),
-                               .descriptor = descriptor,
-                               .entry = entry.address + descriptor.entry_offset,
-                               .code = this};
+      entry.as_kernel =
+          kernel{.name = demangled(std::string(stem)),
+                 .descriptor = descriptor,
+                 .entry = entry.address + descriptor.entry_offset,
+                 .bytes = symbols_.contains(stem) ? symbols_.find(stem)->second.size : 0,
+                 .is_hips_own = stem.starts_with("__amd_rocclr_"),
+                 .code = this};
     }
   }
 }
@@ -143,6 +146,11 @@ void code_object::link(const externals& defined) {
       }
     }
   }
+}
+
+std::vector<source_frame> code_object::symbolize(const std::vector<u64>& offsets) {
+  const std::scoped_lock lock(mutex_);
+  return (symbolizer_ ? *symbolizer_ : symbolizer_.emplace(*elf_)).frames_at(offsets);
 }
 
 bool code_object::is_new_fault(const std::vector<u64>& stack, std::string_view kind) {

@@ -35,9 +35,10 @@ class code_object {
   [[nodiscard]] const std::map<std::string, symbol, std::less<>>& symbols() const {
     return symbols_;
   }
-  [[nodiscard]] std::string_view elf() const { return *elf_; }
   [[nodiscard]] u64 base() const { return address_of(image_.get()); }
   [[nodiscard]] program& code() { return *program_; }
+
+  std::vector<source_frame> symbolize(const std::vector<u64>& offsets);
 
   /// True only the first time that it is asked of a place and a kind of fault.
   bool is_new_fault(const std::vector<u64>& stack, std::string_view kind);
@@ -61,6 +62,7 @@ class code_object {
   std::unique_ptr<program> program_;
   std::map<std::string, symbol, std::less<>> symbols_;
   std::mutex mutex_;
+  std::optional<symbolizer> symbolizer_;
   std::set<std::pair<std::vector<u64>, std::string>> faults_;
 };
 

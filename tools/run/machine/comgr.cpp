@@ -103,22 +103,26 @@ disassembler::line disassembler::decode(u64 address, u64 limit) {
   return {.text = std::move(state.text), .size = size};
 }
 
-std::vector<source_frame> symbolize(std::string_view elf, const std::vector<u64>& offsets) {
-  amd_comgr_data_t data{};
-  amd_comgr_symbolizer_info_t symbolizer{};
-  must(WARPSAFE_COMGR(amd_comgr_create_data, AMD_COMGR_DATA_KIND_EXECUTABLE, &data), "hold data");
-  must(WARPSAFE_COMGR(amd_comgr_set_data, data, elf.size(), elf.data()), "hold data");
-  must(WARPSAFE_COMGR(amd_comgr_create_symbolizer_info, data, keep_symbols, &symbolizer),
+symbolizer::symbolizer(std::string_view elf) {
+  must(WARPSAFE_COMGR(amd_comgr_create_data, AMD_COMGR_DATA_KIND_EXECUTABLE, &data_), "hold data");
+  must(WARPSAFE_COMGR(amd_comgr_set_data, data_, elf.size(), elf.data()), "hold data");
+  must(WARPSAFE_COMGR(amd_comgr_create_symbolizer_info, data_, keep_symbols, &handle_),
        "read the code object's symbols");
+}
+
+// NOLINTNEXTLINE(bugprone-exception-escape): the library was found when this was made.
+symbolizer::~symbolizer() {
+  WARPSAFE_COMGR(amd_comgr_destroy_symbolizer_info, handle_);
+  WARPSAFE_COMGR(amd_comgr_release_data, data_);
+}
+
+std::vector<source_frame> symbolizer::frames_at(const std::vector<u64>& offsets) {
   std::vector<source_frame> frames;
   for (const u64 offset : offsets) {
     std::string text;
-    must(WARPSAFE_COMGR(amd_comgr_symbolize, symbolizer, offset, true, &text),
-         "find a source line");
+    must(WARPSAFE_COMGR(amd_comgr_symbolize, handle_, offset, true, &text), "find a source line");
     append_frames(text, frames);
   }
-  WARPSAFE_COMGR(amd_comgr_destroy_symbolizer_info, symbolizer);
-  WARPSAFE_COMGR(amd_comgr_release_data, data);
   return frames;
 }
 

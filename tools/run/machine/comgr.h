@@ -39,7 +39,19 @@ struct source_frame {
   int line = 0;
 };
 
-/// The frames at each offset of an ELF file, innermost first, inlined calls included.
-std::vector<source_frame> symbolize(std::string_view elf, const std::vector<u64>& offsets);
+class symbolizer {
+ public:
+  explicit symbolizer(std::string_view elf);
+  symbolizer(const symbolizer&) = delete;
+  symbolizer& operator=(const symbolizer&) = delete;
+  ~symbolizer();
+
+  /// The frames at each offset, innermost first, inlined calls included.
+  std::vector<source_frame> frames_at(const std::vector<u64>& offsets);
+
+ private:
+  amd_comgr_data_t data_{};
+  amd_comgr_symbolizer_info_t handle_{};
+};
 
 }  // namespace warp::detail::run

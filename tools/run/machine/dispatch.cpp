@@ -18,6 +18,8 @@ using clock = std::chrono::steady_clock;
 constexpr u64 max_resident_threads = u64{1} << 18;
 /// Long enough for the host to answer a printf.
 constexpr auto patience = std::chrono::milliseconds(2);
+/// How long the host has to send the copy or kernel that a stuck launch waits for.
+constexpr auto last_hope = std::chrono::seconds(10);
 
 class grid {
  public:
@@ -25,10 +27,11 @@ class grid {
 
   void run_blocks() {
     ++busy_cores_;
+    ++hopeful_cores_;
     std::vector<std::unique_ptr<block>> residents;
     try {
       while (!is_cancelled_ && (!residents.empty() || admit(residents))) {
-        if (!run_round(residents)) {
+        if (run_round(residents) > block::outcome::worked) {
           wait_for_progress(residents);
         }
       }
@@ -38,6 +41,7 @@ class grid {
       cancel(std::current_exception());
     }
     --busy_cores_;
+    --hopeful_cores_;
     const std::scoped_lock lock(mutex_);
     result_.counts += counts_of_this_core();
     counts_of_this_core() = {};
@@ -74,18 +78,20 @@ class grid {
     return true;
   }
 
-  /// Gives each block a slice. False if all of them only waited.
-  bool run_round(block_list& residents) {
-    bool has_worked = false;
+  /// Gives each block a slice, and gives the best of their outcomes.
+  block::outcome run_round(block_list& residents) {
+    work_.host->progress(work_, std::min<u64>(next_block_, blocks_));
+    block::outcome best = block::outcome::stuck;
     for (std::unique_ptr<block>& resident : residents) {
       block::outcome outcome = resident->run_slice();
-      has_worked |= outcome != block::outcome::waited;
+      best = std::min(best, outcome);
       // The usual case: the next block takes the place of the last, and its caches.
       while (outcome == block::outcome::ended && residents.size() == 1 && !is_cancelled_) {
         const u64 id = next_block_++;
         if (id >= blocks_) {
           break;
         }
+        work_.host->progress(work_, id);
         resident->start(id);
         outcome = resident->run_slice();
       }
@@ -95,29 +101,56 @@ class grid {
       }
     }
     std::erase(residents, nullptr);
-    return has_worked;
+    return best;
+  }
+
+  /// Takes this core out of a count for as long as it lives.
+  class absence {
+   public:
+    explicit absence(std::atomic<int>& cores) : cores_(cores) { --cores_; }
+    absence(const absence&) = delete;
+    absence& operator=(const absence&) = delete;
+    ~absence() { ++cores_; }
+
+   private:
+    std::atomic<int>& cores_;
+  };
+
+  /// Doubles the number of blocks, as far as a card would hold them. False if it started none.
+  bool admit_more(block_list& residents) {
+    const std::size_t before = residents.size();
+    const u64 most = max_resident_threads / std::max<u64>(work_.threads_per_block(), max_lanes);
+    while (residents.size() < std::min<u64>(2 * before, most) && admit(residents)) {
+    }
+    return residents.size() != before;
   }
 
   void wait_for_progress(block_list& residents) {
-    const struct idle {
-      std::atomic<int>& busy;
-      ~idle() { ++busy; }
-    } marked{busy_cores_};
-    --busy_cores_;
-    const u64 block_threads =
-        u64{work_.block_threads[0]} * work_.block_threads[1] * work_.block_threads[2];
-    for (auto since = clock::now(); !is_cancelled_ && !run_round(residents);) {
+    const absence idle(busy_cores_);
+    std::optional<absence> hopeless;
+    clock::time_point idle_since = clock::now();
+    clock::time_point hopeless_since = idle_since;
+    while (!is_cancelled_) {
+      const block::outcome best = run_round(residents);
+      if (best <= block::outcome::worked) {
+        return;
+      }
+      if (best != block::outcome::stuck) {
+        hopeless.reset();
+      } else if (!hopeless) {
+        hopeless.emplace(hopeful_cores_);
+      }
       std::this_thread::yield();
+      const clock::time_point now = clock::now();
+      hopeless_since = hopeful_cores_ != 0 ? now : hopeless_since;
       if (busy_cores_ != 0) {
-        since = clock::now();
-      } else if (clock::now() - since > patience) {
-        for (std::size_t more = residents.size();
-             more != 0 &&
-             residents.size() * std::max<u64>(block_threads, max_lanes) < max_resident_threads &&
-             admit(residents);) {
-          --more;
-        }
-        since = clock::now();
+        idle_since = now;
+      } else if (now - idle_since > patience) {
+        idle_since = now;
+        hopeless_since = admit_more(residents) ? now : hopeless_since;
+      }
+      if (now - hopeless_since > last_hope && work_.host->has_been_idle(last_hope)) {
+        residents.front()->give_up();
       }
     }
   }
@@ -134,6 +167,7 @@ class grid {
   std::atomic<bool> is_cancelled_ = false;
   alignas(64) std::atomic<u64> next_block_ = 0;
   std::atomic<int> busy_cores_ = 0;
+  std::atomic<int> hopeful_cores_ = 0;
   std::mutex mutex_;
   dispatch_result result_;
   std::exception_ptr error_;

@@ -10,17 +10,6 @@
 namespace warp::detail::run {
 namespace {
 
-/// The addresses of the wave's instruction and of the calls that led there, innermost first.
-std::vector<u64> call_stack(const wave& w) {
-  constexpr std::size_t deepest = 16;
-  std::vector<u64> stack{w.current != nullptr ? w.current->address : w.pc};
-  for (auto next = w.return_addresses.rbegin();
-       next != w.return_addresses.rend() && stack.size() < deepest; ++next) {
-    stack.push_back(*next - 4);
-  }
-  return stack;
-}
-
 /// Whether a frame is the program's own, rather than ROCm's or the compiler's.
 bool is_users(const source_frame& frame) {
   constexpr std::array foreign{"/usr/include/",     "/include/hip/",     "/lib/clang/",
@@ -38,30 +27,20 @@ std::string describe(const source_frame& frame) {
   return frame.line == 0 ? frame.file : concat(frame.file, ':', frame.line);
 }
 
-std::string_view without_parameters(std::string_view name) {
-  int depth = 0;
-  for (std::size_t at = name.size(); at != 0 && name.ends_with(')'); --at) {
-    depth += (name[at - 1] == ')' ? 1 : 0) - (name[at - 1] == '(' ? 1 : 0);
-    if (depth == 0) {
-      return name.substr(0, at - 1);
-    }
-  }
-  return name;
-}
-
 void add_source_place(finding& fault, const kernel& running, std::vector<u64> stack) {
   const auto from_entry = static_cast<i64>(stack.back() - running.entry);
   for (u64& address : stack) {
     address -= running.code->base();
   }
-  const std::vector<source_frame> frames = symbolize(running.code->elf(), stack);
+  const std::vector<source_frame> frames = running.code->symbolize(stack);
   auto site = std::ranges::find_if(frames, is_users);
   if (site == frames.end()) {
     site =
         std::ranges::find_if(frames, [](const source_frame& frame) { return !frame.file.empty(); });
   }
   if (site == frames.end()) {
-    fault.file = concat(without_parameters(running.name), '+', hex{static_cast<u64>(from_entry)});
+    fault.file =
+        concat(report::without_parameters(running.name), '+', hex{static_cast<u64>(from_entry)});
     fault.note = "compile with -gline-tables-only to get the file and line";
     return;
   }
@@ -78,7 +57,24 @@ std::string coordinates(const extent& at) {
 
 }  // namespace
 
-finding located(finding fault, const wave& w, int lane) {
+std::vector<u64> call_stack(const wave& w) {
+  constexpr std::size_t deepest = 16;
+  std::vector<u64> stack{w.current != nullptr ? w.current->address : w.pc};
+  for (auto next = w.return_addresses.rbegin();
+       next != w.return_addresses.rend() && stack.size() < deepest; ++next) {
+    stack.push_back(*next - 4);
+  }
+  return stack;
+}
+
+report::place source_place(const std::string& label, const kernel& running,
+                           const std::vector<u64>& stack) {
+  finding holder;
+  add_source_place(holder, running, stack);
+  return {.label = label, .file = holder.file, .line = holder.line};
+}
+
+finding located(finding fault, const wave& w, int lane, const std::vector<u64>& site) {
   const launch& work = w.owner->work();
   fault.target = work.device->chip;
   fault.kernel = work.code->name;
@@ -93,17 +89,19 @@ finding located(finding fault, const wave& w, int lane) {
                                        thread / shape[0] / shape[1]}),
                           ", lane ", lane, " of wave ", w.index);
   }
-  add_source_place(fault, *work.code, call_stack(w));
+  add_source_place(fault, *work.code, site.empty() ? call_stack(w) : site);
   return fault;
 }
 
-bool is_new_fault(const wave& w, std::string_view kind) {
-  return w.owner->work().code->code->is_new_fault(call_stack(w), kind);
+bool is_new_fault(const wave& w, std::string_view kind, const std::vector<u64>& site) {
+  return !w.is_twin() &&
+         w.owner->work().code->code->is_new_fault(site.empty() ? call_stack(w) : site, kind);
 }
 
-void deliver_fault(const wave& w, int lane, std::string_view kind, finding fault) {
+void deliver_fault(const wave& w, int lane, std::string_view kind, finding fault,
+                   const std::vector<u64>& site) {
   fault.kind = kind;
-  w.owner->work().host->report(located(std::move(fault), w, lane));
+  w.owner->work().host->report(located(std::move(fault), w, lane, site));
 }
 
 }  // namespace warp::detail::run

@@ -46,6 +46,8 @@ struct kernel {
   std::string name;  ///< Demangled.
   kernel_descriptor descriptor{};
   u64 entry = 0;
+  u64 bytes = 0;             ///< Of its code.
+  bool is_hips_own = false;  ///< A copy or fill that the runtime launches.
   code_object* code = nullptr;
 };
 

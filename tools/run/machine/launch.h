@@ -2,11 +2,15 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 
+#include "run/isa/footprint.h"
 #include "run/machine/kernel.h"
 #include "run/targets.h"
 
 namespace warp::detail::run {
+
+struct launch;
 
 /// Hears from running kernels, on any thread.
 class listener {
@@ -19,6 +23,12 @@ class listener {
   virtual void report(const finding& fault) = 0;
   /// A kernel has changed a signal, as printf does.
   virtual void interrupt() = 0;
+  /// Called often while a launch runs.
+  virtual void progress(const launch& work, u64 blocks_started) = 0;
+  /// Whether nothing but one launch has been going on for this long.
+  virtual bool has_been_idle(std::chrono::seconds time) = 0;
+  /// Describes a store of a traced launch, before memory refers to it by this number.
+  virtual void new_writer(u32 id, number_kind kind, const finding& description) = 0;
 };
 
 using extent = std::array<u32, 3>;
@@ -35,10 +45,15 @@ struct launch {
   u64 packet = 0;
   u64 queue = 0;
   u64 id = 0;
+  bool is_checked = false;
+  bool is_traced = false;
   mutable std::atomic<u64> arrivals_at_grid_barrier = 0;
 
   [[nodiscard]] u64 blocks_along(int axis) const {
     return round_up(grid_threads[axis], block_threads[axis]) / block_threads[axis];
+  }
+  [[nodiscard]] u64 threads_per_block() const {
+    return u64{block_threads[0]} * block_threads[1] * block_threads[2];
   }
   [[nodiscard]] u64 blocks() const { return blocks_along(0) * blocks_along(1) * blocks_along(2); }
 };

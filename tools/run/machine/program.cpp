@@ -24,10 +24,11 @@ const straight_run* program::decode_run(u64 pc) {
   }
   straight_run& run = runs_.emplace_back();
   run.end = pc;
-  while (run.end + 4 <= begin_ + size_ && (run.steps.empty() || !run.steps.back()->ends_run)) {
+  while (run.end + 4 <= begin_ + size_ && !run.ends_with_global_load &&
+         (run.steps.empty() || !run.steps.back()->ends_run)) {
     const u64 address = run.end;
     const std::size_t first_step = run.steps.size();
-    const disassembler::line line = decoder_->text.decode(address, begin_ + size_);
+    const disassembler::line line = line_at(address);
     run.end += line.size;
     ++run.instructions;
     try {
@@ -39,6 +40,9 @@ const straight_run* program::decode_run(u64 pc) {
       // What comes before it still runs, and may have something to report.
       run.steps.push_back(control([reason](wave&) { throw reason; }));
     }
+    run.ends_with_global_load = line.text.starts_with("global_load") ||
+                                line.text.starts_with("buffer_load") ||
+                                line.text.starts_with("flat_load");
     for (std::size_t step = first_step; step < run.steps.size(); ++step) {
       run.steps[step]->address = address;
     }

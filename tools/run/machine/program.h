@@ -18,10 +18,11 @@ struct decoder {
   instruction_set meanings;
 };
 
-/// Instructions that follow each other without a branch.
+/// Instructions that follow each other up to a branch, or a load from global memory.
 struct straight_run {
   std::vector<instruction_ptr> steps;
   u64 end = 0;
+  bool ends_with_global_load = false;
   u32 instructions = 0;  ///< Including those that need no step.
 };
 
@@ -44,7 +45,8 @@ class program {
     return known != nullptr ? known : decode_run(pc);
   }
 
-  std::string text_at(u64 address) { return decoder_->text.decode(address, begin_ + size_).text; }
+  disassembler::line line_at(u64 address) { return decoder_->text.decode(address, begin_ + size_); }
+  [[nodiscard]] const target& device() const { return decoder_->meanings.device(); }
 
  private:
   const straight_run* decode_run(u64 pc);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <span>
 #include <stdexcept>
 #include <vector>
 
@@ -59,9 +60,13 @@ struct wave {
   bool has_polled =
       false;  ///< In this turn it read memory in a way that sees other blocks' writes.
   std::vector<u64> return_addresses;
-  std::vector<u8> scratch;  ///< Each lane's stack, one after another.
+  std::vector<u8> scratch_storage;
+  std::span<u8> scratch;  ///< Each lane's stack, one after another.
+  int twin = -1;          ///< See checks/twins.h.
 
   std::array<row, spare_register + 1> v;
+
+  [[nodiscard]] bool is_twin() const { return twin >= 0; }
 
   [[nodiscard]] u64 read_pair(int first) const { return read_unaligned<u64>(&s[first]); }
   void write_pair(int first, u64 value) { write_unaligned(&s[first], value); }

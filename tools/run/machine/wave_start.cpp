@@ -109,7 +109,8 @@ void start_wave(wave& w, const launch& work, const extent& block_id, const exten
   w.barriers_signalled = 0;
   w.awaited_arrivals = 0;
   w.return_addresses.clear();
-  w.scratch.resize(u64{work.scratch_bytes} * w.lanes);
+  w.scratch_storage.resize(u64{work.scratch_bytes} * w.lanes);
+  w.scratch = w.scratch_storage;
 
   w.s.fill(0);
   const u32 active = std::min<u32>(w.lanes, total - w.index * w.lanes);

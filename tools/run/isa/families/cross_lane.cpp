@@ -1,6 +1,7 @@
 // Instructions that move values between lanes or registers. DPP, a modifier, is in dpp.cpp.
 #include "run/isa/lanewise.h"
 #include "run/isa/scalar.h"
+#include "run/machine/block.h"
 
 namespace warp::detail::run {
 namespace {
@@ -12,7 +13,8 @@ enum class from_inactive : u8 { zero, its_value, no_write };
 
 /// Each active lane reads register `from` of the lane `source_of(lane)`.
 template <class Source>
-void gather(wave& w, int to, int from, from_inactive rule, Source source_of) {
+void gather(wave& w, int to, int from, from_inactive rule, Source source_of,
+            lane_mask reading_no_lane = 0) {
   const lane_mask active = w.exec();
   row sources;
   each_lane(w.lanes, [&](long lane) { sources[lane] = source_of(static_cast<u32>(lane)); });
@@ -23,6 +25,10 @@ void gather(wave& w, int to, int from, from_inactive rule, Source source_of) {
   row values;
   each_lane_with(supplied, w.lanes,
                  [&](long lane, u32 fill) { values[lane] = w.v[from][sources[lane]] & fill; });
+  const lane_mask reading_inactive = rule == from_inactive::zero ? active & ~supplied : 0;
+  if ((reading_inactive | reading_no_lane) != 0) {
+    w.owner->show_lanes(w, reading_inactive, reading_no_lane, values);
+  }
   copy_lanes(w.v[to], values, rule == from_inactive::no_write ? active & supplied : active,
              w.lanes);
 }
@@ -82,8 +88,15 @@ instruction_set::builder backward_permute(from_inactive rule) {
                    from = line.vector_at(2),
                    offset = static_cast<u32>(line.take_number("offset").value_or(0)),
                    span = permute_span(line)](wave& w) {
-      gather(w, to, from, rule,
-             [&](u32 lane) { return addressed_lane(w, lane, w.v[address][lane] + offset, span); });
+      // In a wave of 32, the hardware gives lanes 0 to 31 to code that asks for lanes 32 to 63.
+      const lane_mask beyond =
+          w.lanes == max_lanes ? 0 : w.exec() & lanes_where(w.lanes, [&](long lane) {
+                                       return (w.v[address][lane] + offset) / 4 / 32 == 1;
+                                     });
+      gather(
+          w, to, from, rule,
+          [&](u32 lane) { return addressed_lane(w, lane, w.v[address][lane] + offset, span); },
+          beyond);
     });
   };
 }

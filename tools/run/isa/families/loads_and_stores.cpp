@@ -118,11 +118,11 @@ instruction_ptr load_into_shared(assembly& line) {
     each_lane_in(source.lanes,
                  [&](int lane) { Element::load(source.at[lane], values.data(), lane); });
 
-    row offsets;
     const u32 first = bit_field(w.s[slot::m0], 0, 18) + static_cast<u32>(from.offset());
-    each_lane(w.lanes, [&](long lane) { offsets[lane] = first + lane * slot_bytes; });
     lane_access result(access_kind::store, written_bytes, source.lanes);
-    w.owner->memory.resolve_shared(w, result, offsets, result.lanes);
+    each_lane(w.lanes, [&](long lane) { result.offsets[lane] = first + lane * slot_bytes; });
+    w.owner->memory.resolve_shared(w, result, result.lanes);
+    w.owner->show_access(w, result);
     each_lane_in(result.lanes, [&](int lane) {
       words<written_bytes / 4>::store(result.at[lane], values.data(), lane);
     });

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "run/isa/footprint.h"
+
+namespace warp::detail::run {
+
+// These do nothing unless the command asked for a trace.
+void trace_writer(u32 id, number_kind kind, const finding& description);
+void trace_copy(const void* to, const void* from, u64 bytes);
+
+/// The program reads such memory without a copy, so it is recorded when it is freed, or at the end.
+void trace_host_memory(const void* begin);
+void trace_release(const void* begin);
+
+}  // namespace warp::detail::run

@@ -1,0 +1,30 @@
+// What --compare records of one run: all that the host sends to a device, and all that it gets
+// back. Launches are not recorded, since a program may rightly pick other kernels at another width.
+#pragma once
+
+#include "run/base.h"
+
+namespace warp::detail::run {
+
+// What last wrote a word of device memory. Larger numbers are stores in kernels.
+constexpr u32 nobody = 0;
+constexpr u32 the_host = 1;
+
+struct trace_record {
+  enum class topic : u32 {  // NOLINT(performance-enum-size): the record has no padding.
+    writer,                 ///< Followed by an encoded message that describes store number `id`.
+    input,                  ///< `id` is a hash of the bytes.
+    output,  ///< Followed by the bytes, and then by the writer of each word that they touch.
+  };
+
+  topic subject = topic::writer;
+  u32 process = 0;
+  u64 id = 0;
+  u64 kind = 0;  ///< A writer's number_kind.
+  u64 bytes = 0;
+  u64 offset = 0;  ///< In the allocation.
+  u64 allocation_bytes = 0;
+  u64 payload_bytes = 0;
+};
+
+}  // namespace warp::detail::run
