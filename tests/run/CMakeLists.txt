@@ -20,12 +20,20 @@ add_program(features features.hip "gfx90a;gfx942;gfx950;gfx1030;gfx1100;gfx1201"
 add_program(faults faults.hip "gfx90a;gfx942;gfx1100" -gline-tables-only)
 add_program(faults_without_lines faults.hip gfx942)
 add_program(checks checks.hip "gfx942;gfx1100" -gline-tables-only)
+set(
+  for_rocm_6
+  -DHIP_ENABLE_WARP_SYNC_BUILTINS
+  -include
+  "${CMAKE_CURRENT_SOURCE_DIR}/programs/syncwarp.h"
+)
 set(guide ../../../examples/porting/faults.hip)
-add_program(porting ${guide} "gfx942;gfx1100" -gline-tables-only -DHIP_ENABLE_WARP_SYNC_BUILTINS)
-add_program(porting_repaired ${guide} "gfx942;gfx1100" -DHIP_ENABLE_WARP_SYNC_BUILTINS -DREPAIRED)
+add_program(porting ${guide} "gfx942;gfx1100" -gline-tables-only ${for_rocm_6})
+add_program(porting_repaired ${guide} "gfx942;gfx1100" ${for_rocm_6} -DREPAIRED)
 add_program(widths widths.hip "gfx942;gfx1100" -gline-tables-only)
 add_program(generic smallest.hip "gfx9-4-generic;gfx10-3-generic;gfx11-generic;gfx12-generic" -mcode-object-version=6)
-add_program(flags smallest.hip "gfx90a:xnack+;gfx1100" -O0 -mwavefrontsize64 --offload-compress)
+# ROCm 6's header refuses 64 lanes on RDNA if the macro admits them.
+set(wide -mwavefrontsize64 -U__AMDGCN_WAVEFRONT_SIZE -D__AMDGCN_WAVEFRONT_SIZE=32)
+add_program(flags smallest.hip "gfx90a:xnack+;gfx1100" -O0 ${wide} --offload-compress)
 add_custom_target(warpsafe_runner_programs ALL DEPENDS ${programs})
 add_dependencies(warpsafe_runner_programs warpsafe-run)
 

@@ -211,7 +211,7 @@ void vector_fields() {
       [](state& s) { s.each_active([&](int l) { s.v[0][l] = s.v[2][l]; }); });
 }
 
-const family cases([] {
+void define_all() {
   scalar_bits("u32", "i32");
   scalar_bits("u64", "i64");
   scalar_packing();
@@ -219,7 +219,9 @@ const family cases([] {
   vector_bits("u32", "i32");
   vector_bits("u64", "i64");
   vector_fields();
-});
+}
+
+const family cases(define_all);
 
 }  // namespace
 }  // namespace warp::test

@@ -53,7 +53,7 @@ void classify(const std::string& type, long double smallest_normal) {
          });
 }
 
-const family cases([] {
+void define_all() {
   for (const char* type : {"u16", "i16", "u32", "i32", "u64", "i64", "f16", "f32", "f64"}) {
     compare_all(type);
   }
@@ -74,7 +74,9 @@ const family cases([] {
     s.exec = mask;
     s.vcc = s.is(generation::gfx9) ? mask : s.vcc;
   });
-});
+}
+
+const family cases(define_all);
 
 }  // namespace
 }  // namespace warp::test

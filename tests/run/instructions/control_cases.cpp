@@ -114,11 +114,13 @@ void clocks() {
   }
 }
 
-const family cases([] {
+void define_all() {
   jumps();
   without_effect_on_one_wave();
   clocks();
-});
+}
+
+const family cases(define_all);
 
 }  // namespace
 }  // namespace warp::test

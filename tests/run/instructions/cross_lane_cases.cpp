@@ -104,11 +104,13 @@ void between_registers() {
   add("s_movreld_b64 s[0:1], s[2:3]", [](state& s) { s.set_s64(4, s.s64(2)); }, index_4);
 }
 
-const family cases([] {
+void define_all() {
   single_lanes();
   permutes();
   between_registers();
-});
+}
+
+const family cases(define_all);
 
 }  // namespace
 }  // namespace warp::test

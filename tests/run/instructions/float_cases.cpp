@@ -369,7 +369,7 @@ void dot_products() {
   }
 }
 
-const family cases([] {
+void define_all() {
   for (const char* type : {"f16", "f32", "f64"}) {
     exact_arithmetic(type);
     approximations(type);
@@ -410,7 +410,9 @@ const family cases([] {
             [&](int l) { s.v[0][l] = s.is(generation::gfx12) ? 0x3f800000 : 0x7fc00001; });
       },
       [](state& s, noise&) { s.v[2].fill(0x7f800001); });
-});
+}
+
+const family cases(define_all);
 
 }  // namespace
 }  // namespace warp::test

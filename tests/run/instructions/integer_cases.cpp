@@ -197,7 +197,7 @@ void sums_of_fields() {
   }
 }
 
-const family cases([] {
+void define_all() {
   scalar_arithmetic();
   for (const char* type : {"u16", "i16", "u32", "i32"}) {
     vector_arithmetic(type);
@@ -213,7 +213,9 @@ const family cases([] {
   vector("v_add_lshl_u32", three, [](W a, W b, W c) { return (a + b) << c % 32; });
   vector("v_lshl_add_u32", three, [](W a, W b, W c) { return (a << b % 32) + c; });
   vector("v_lshl_add_u64", "u64 u64 u32 u64", [](W a, W b, W c) { return (a << b % 8) + c; });
-});
+}
+
+const family cases(define_all);
 
 }  // namespace
 }  // namespace warp::test

@@ -173,7 +173,7 @@ void wmma(const std::string& name, const std::string& a, const std::string& b, c
             [](int, int i, int j) { return place{16 * (i / 8) + j, i % 8}; }});
 }
 
-const family cases([] {
+void define_all() {
   mfma();
   for (const std::string type : {"f16", "bf16"}) {
     wmma("v_wmma_f32_16x16x16_" + type, type, type, "f32");
@@ -182,7 +182,9 @@ const family cases([] {
   wmma("v_wmma_i32_16x16x16_iu8", "i8", "u8", "i32", "neg_lo:[1,0,0]");
   wmma("v_wmma_i32_16x16x16_iu4", "u4", "i4", "i32", "neg_lo:[0,1,0] clamp");
   wmma("v_wmma_f32_16x16x16_fp8_bf8", "fp8", "bf8", "f32", "", false);
-});
+}
+
+const family cases(define_all);
 
 }  // namespace
 }  // namespace warp::test

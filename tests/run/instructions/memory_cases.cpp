@@ -433,7 +433,7 @@ void scalar_loads() {
   }
 }
 
-const family cases([] {
+void define_all() {
   for (const space& where : spaces()) {
     for (const int bytes : {4, 8, 12, 16}) {
       words(where, bytes);
@@ -448,7 +448,9 @@ const family cases([] {
   float_atomics();
   ranges();
   scalar_loads();
-});
+}
+
+const family cases(define_all);
 
 }  // namespace
 }  // namespace warp::test

@@ -224,14 +224,16 @@ void modes() {
       [](state& s, noise&) { s.s[2] = 3; });
 }
 
-const family cases([] {
+void define_all() {
   constants();
   signs_and_halves();
   sub_dwords();
   data_parallel();
   dual_issue();
   modes();
-});
+}
+
+const family cases(define_all);
 
 }  // namespace
 }  // namespace warp::test

@@ -79,10 +79,7 @@ struct instruction_case {
 std::vector<instruction_case>& all_cases();
 
 struct family {
-  template <class Define>
-  explicit family(Define define) noexcept {
-    define();
-  }
+  explicit family(void (*define)()) noexcept { define(); }
 };
 
 inline void add(const std::string& text, const std::function<void(state&)>& expect,

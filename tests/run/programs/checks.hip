@@ -44,7 +44,7 @@ __global__ void all_store_the_same(const int* in, int* out) {
 }
 
 __global__ void neighbouring_bytes(const int* in, int* out) {
-  __shared__ char flags[4];
+  __shared__ unsigned char flags[4];
   flags[threadIdx.x / warpSize] = in[threadIdx.x / warpSize];
   __syncthreads();
   out[threadIdx.x] = flags[threadIdx.x / warpSize];

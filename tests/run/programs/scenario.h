@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "syncwarp.h"
+
 inline void must(hipError_t error) {
   if (error != hipSuccess) {
     std::printf("%s\n", hipGetErrorName(error));

@@ -3,6 +3,7 @@
 #include <getopt.h>
 
 #include <array>
+#include <cmath>
 #include <iostream>
 
 #include "run/text.h"
@@ -85,7 +86,7 @@ std::optional<options> parse_options(int count, char** words) {
         break;
       case 't':
         chosen.tolerance = parse_number<double>(optarg).value_or(-1);
-        if (!(*chosen.tolerance >= 0 && *chosen.tolerance < 1)) {
+        if (std::isnan(*chosen.tolerance) || *chosen.tolerance < 0 || *chosen.tolerance >= 1) {
           refuse("--tolerance needs a number from 0 to below 1, such as 1e-3",
                  concat('\'', optarg, '\''));
         }

@@ -1,6 +1,5 @@
 // HIP turns some launches down by itself, so they never reach HSA. These wrappers say why.
 #include <dlfcn.h>
-#include <hip/hip_runtime_api.h>
 #include <link.h>
 
 #include <map>
@@ -10,6 +9,9 @@
 #include "run/hsa/tracing.h"
 #include "run/machine/demangle.h"
 #include "run/text.h"
+
+// Last, because ROCm 6 defines a macro that breaks the standard headers.
+#include <hip/hip_runtime_api.h>
 
 using namespace warp::detail::run;
 
