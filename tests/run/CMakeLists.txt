@@ -29,7 +29,7 @@ set(
 set(guide ../../../examples/porting/faults.hip)
 add_program(porting ${guide} "gfx942;gfx1100" -gline-tables-only ${for_rocm_6})
 add_program(porting_repaired ${guide} "gfx942;gfx1100" ${for_rocm_6} -DREPAIRED)
-add_program(widths widths.hip "gfx942;gfx1100" -gline-tables-only)
+add_program(widths widths.hip "gfx942;gfx1100" -gline-tables-only ${for_rocm_6})
 add_program(generic smallest.hip "gfx9-4-generic;gfx10-3-generic;gfx11-generic;gfx12-generic" -mcode-object-version=6)
 # ROCm 6's header refuses 64 lanes on RDNA if the macro admits them.
 set(wide -mwavefrontsize64 -U__AMDGCN_WAVEFRONT_SIZE -D__AMDGCN_WAVEFRONT_SIZE=32)

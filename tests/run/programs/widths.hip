@@ -191,6 +191,7 @@ int run() {
 }  // namespace sum_without_atomic
 
 // Wrong at 32 lanes: a cooperative-groups tile of 64 is wider than the wave.
+#if HIP_VERSION_MAJOR >= 7  // ROCm 6 refuses to compile it.
 namespace tile_of_64 {
 namespace cg = cooperative_groups;
 __global__ void kernel(const int* in, int* out) {
@@ -204,6 +205,7 @@ int run() {
   return run_block(kernel, 128, 1, [](int) { return -1 + 8128; });
 }
 }  // namespace tile_of_64
+#endif
 
 // Eight slots suit 32 lanes. At 64 lanes four of them are never written, and a maximum usually
 // hides that.
@@ -354,7 +356,10 @@ int main(int count, char** words) {
                        {"softmax_sum_counts_twice", softmax_sum_counts_twice::run},
                        {"suffix_sum_lane_of_32", suffix_sum_lane_of_32::run},
                        {"sum_without_atomic", sum_without_atomic::run},
+#if HIP_VERSION_MAJOR >= 7
                        {"tile_of_64", tile_of_64::run},
+#endif
+
                        {"unwritten_slots", unwritten_slots::run},
                        {"kernel_named_warp", kernel_named_warp::run},
                        {"reference_result", reference_result::run},

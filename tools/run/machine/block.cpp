@@ -194,7 +194,7 @@ void block::release_barrier_if_complete() {
   }
 }
 
-void block::trap(const wave& w) const {
+void block::trap(const wave& w) {
   report_fault(w, w.exec() == 0 ? whole_wave : std::countr_zero(w.exec()), "trap", [] {
     return finding{.summary = "the kernel trapped",
                    .expected = "every thread to reach the end of the kernel",

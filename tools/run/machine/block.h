@@ -36,7 +36,7 @@ class block {
   // For instructions.
   void end_wave(wave& w);
   void signal_barrier(wave& w);
-  [[noreturn]] void trap(const wave& w) const;
+  [[noreturn]] static void trap(const wave& w);
   void show_access(wave& w, lane_access& access) {
     if (is_watched_) {
       checks_.before_access(w, access);

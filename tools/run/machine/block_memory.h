@@ -93,7 +93,7 @@ class block_memory {
  private:
   const allocation* allocation_at(u64 address);
   void resolve_stray(wave& w, lane_access& access, lane_mask lanes);
-  void report_outside(wave& w, int lane, access_kind kind, u64 address, u32 bytes);
+  static void report_outside(wave& w, int lane, access_kind kind, u64 address, u32 bytes);
 
   const launch* work_ = nullptr;
   std::vector<u8> shared_;

@@ -109,7 +109,7 @@ instruction_ptr trap(assembly& line) {
   if (line.immediate() == breakpoint) {
     return nullptr;
   }
-  return control([](wave& w) { w.owner->trap(w); });
+  return control([](wave& w) { block::trap(w); });
 }
 
 instruction_ptr send_message(assembly& line) {
