@@ -153,8 +153,8 @@ void data_parallel() {
   data_parallel("row_xmask:9", [](int l) { return l ^ 9; });
   data_parallel("row_share:7", [](int l) { return l / 16 * 16 + 7; });
   data_parallel("row_newbcast:7", [](int l) { return l / 16 * 16 + 7; });
-  data_parallel("row_bcast:15", [](int l) { return l / 16 * 16 - 1; });
-  data_parallel("row_bcast:31", [](int l) { return l < 32 ? -1 : 31; });
+  data_parallel("row_bcast:15", [](int l) { return l < 16 ? l : l / 16 * 16 - 1; });
+  data_parallel("row_bcast:31", [](int l) { return l < 32 ? l : 31; });
   data_parallel("wave_shl:1", [](int l) { return l == 63 ? -1 : l + 1; });
   data_parallel("wave_shr:1", [](int l) { return l - 1; });
   data_parallel("wave_rol:1", [](int l) { return l == 63 ? 0 : l + 1; });

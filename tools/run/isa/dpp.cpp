@@ -29,8 +29,9 @@ constexpr auto controls = std::to_array<control_rule>({
     {"row_xmask", [](int lane, int mask) { return lane ^ mask; }},
     {"row_share", [](int lane, int from) { return row_start(lane) + from; }},
     {"row_newbcast", [](int lane, int from) { return row_start(lane) + from; }},
-    // The last lane of the group of 16 or 32 before this one.
-    {"row_bcast", [](int lane, int last) { return (lane & ~last) - 1; }},
+    // The last lane of the group of 16 or 32 before this one. The first group reads itself, as
+    // rocWMMA's tests expect of a card.
+    {"row_bcast", [](int lane, int last) { return lane <= last ? lane : (lane & ~last) - 1; }},
     {"wave_shl", [](int lane, int) { return lane + 1 < max_lanes ? lane + 1 : no_lane; }},
     {"wave_shr", [](int lane, int) { return lane - 1; }},
     {"wave_rol", [](int lane, int) { return (lane + 1) % max_lanes; }},
