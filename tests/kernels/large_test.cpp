@@ -67,7 +67,9 @@ TEST_P(Large, BitmaskOfMoreThanTwoToThe31Logits) {
 }
 
 TEST_P(Large, GemvOfMoreThanTwoToThe31Weights) {
-  SKIP_UNDER_ASAN();
+  if (simulated) {
+    GTEST_SKIP() << "too slow on the simulator; an AMD build runs it emulated";
+  }
   // The matrix repeats a checked one. Its height is prime, so a wrapped offset lands on another
   // row.
   constexpr std::int64_t inputs = 8192;
