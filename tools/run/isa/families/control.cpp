@@ -100,6 +100,7 @@ instruction_ptr grid_barrier(assembly& line) {
     } else {
       w.pc = w.current->address;
       w.state = wave_state::sleeping;
+      w.has_polled = true;  // Only another block can release it.
     }
   });
 }
