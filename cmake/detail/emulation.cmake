@@ -28,7 +28,9 @@ function(_warpsafe_find_runner_parts result)
   set(oldest_Clang 16)
   set(oldest "${oldest_${CMAKE_CXX_COMPILER_ID}}")
   set(missing "")
-  if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  if(NOT EXISTS "${PROJECT_SOURCE_DIR}/tools/run")
+    set(missing "the folder tools/, which this copy of warpsafe lacks")
+  elseif(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     set(missing "Linux on x86-64")
   elseif(NOT oldest OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS oldest)
     set(missing "GCC ${oldest_GNU} or Clang ${oldest_Clang}, or later, as the C++ compiler")
@@ -46,7 +48,14 @@ endfunction()
 
 # The runner's own table is the one list of them.
 function(_warpsafe_modelled_targets result)
-  file(STRINGS "${PROJECT_SOURCE_DIR}/tools/run/targets.cpp" lines REGEX "\\.(members|generic) = ")
+  set(lines "")
+  if(NOT warpsafe_runner_lacks)
+    file(
+      STRINGS "${PROJECT_SOURCE_DIR}/tools/run/targets.cpp"
+      lines
+      REGEX "\\.(members|generic) = "
+    )
+  endif()
   string(REGEX MATCHALL "gfx[0-9][-0-9a-z]*" names "${lines}")
   set(${result} "${names}" PARENT_SCOPE)
 endfunction()
@@ -107,12 +116,7 @@ function(_warpsafe_choose_compared result targets)
     endif()
   endforeach()
   list(JOIN chosen "," chosen)
-  if(
-    NOT chosen MATCHES ","
-    OR NOT WARPSAFE_EMULATE
-    OR warpsafe_runner_lacks
-    OR CMAKE_CROSSCOMPILING
-  )
+  if(NOT chosen MATCHES "," OR NOT WARPSAFE_EMULATE OR CMAKE_CROSSCOMPILING)
     set(chosen "")
   endif()
   set(${result} "${chosen}" PARENT_SCOPE)
