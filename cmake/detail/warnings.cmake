@@ -13,6 +13,7 @@ else()
     PROPERTY
       INTERFACE_SYSTEM_INCLUDE_DIRECTORIES
         "${PROJECT_SOURCE_DIR}/include"
+        "${PROJECT_SOURCE_DIR}/kernels/include"
         "${warpsafe_generated_dir}"
   )
 endif()

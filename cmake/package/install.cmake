@@ -8,6 +8,7 @@ set(warpsafe_package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/warpsafe")
 
 install(FILES CMakeLists.txt LICENSE DESTINATION "${warpsafe_sources_dir}")
 install(DIRECTORY cmake include probes sim DESTINATION "${warpsafe_sources_dir}")
+install(DIRECTORY kernels/include DESTINATION "${warpsafe_sources_dir}/kernels")
 install(
   DIRECTORY tools/audit
   DESTINATION "${warpsafe_sources_dir}/tools"

@@ -47,8 +47,8 @@ function(test_kernels_move_16_bytes_at_a_time_and_stay_in_registers)
   foreach(source IN ITEMS bitmask/launch.hip gemv/portable/launch_bf16.hip)
     run(
       "${device_compiler}" -x cu -std=c++17 -arch=compute_90 -ptx -o "${project_dir}/kernel.ptx"
-      "-I${source_dir}/include" "-I${source_dir}/kernels" "-I${build_dir}/warpsafe/include"
-      "${source_dir}/kernels/${source}"
+      "-I${source_dir}/include" "-I${source_dir}/kernels" "-I${source_dir}/kernels/include"
+      "-I${build_dir}/warpsafe/include" "${source_dir}/kernels/${source}"
     )
     expect_success()
     file(STRINGS "${project_dir}/kernel.ptx" output REGEX "ld[.A-Za-z0-9:_]*\\.v4\\.|\\.local")
