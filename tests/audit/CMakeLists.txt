@@ -27,7 +27,7 @@ if(WARPSAFE_BUILD_KERNELS AND NOT warpsafe_backend STREQUAL "SIM")
   )
   set_tests_properties(
     audit.the_kernel_library
-    PROPERTIES LABELS build SKIP_REGULAR_EXPRESSION "cuobjdump is needed"
+    PROPERTIES LABELS build SKIP_REGULAR_EXPRESSION "(cuobjdump|llvm-readobj) is needed"
   )
 endif()
 

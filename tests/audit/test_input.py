@@ -2,10 +2,12 @@
 
 import json
 import os
+import sys
 import unittest
 
 from warpsafe_audit.model import AuditError, Target
 from warpsafe_audit.targets import Expected, parse_list, serving
+from warpsafe_audit.tools import LLVM_READOBJ, Toolbox
 
 from support import CXX, HERE, AuditTest
 
@@ -37,10 +39,10 @@ class Input(AuditTest):
         self.expect(2, ["nothing"], "nothing holds no GPU code")
         (self.folder / "cut.whl").write_bytes(b"PK\3\4")
         self.expect(2, ["cut.whl"], "cut.whl is truncated")
-        (self.folder / "code.kpack").write_bytes(b"KPAK" + bytes(32))
+        (self.folder / "code.kpack").write_bytes(b"KPAK\1" + bytes(31))
         self.make("objcopy", "--add-section=.rocm_kpack_ref=code.kpack", "host", "split")
         for name in ("code.kpack", "split"):
-            self.expect(2, [name], "in a .kpack file, which the audit cannot read")
+            self.expect(2, [name], r"damaged\n.*kpack|pip install msgpack")
 
     def test_the_version_is_the_projects(self) -> None:
         self.expect(0, ["--version"], f"^warpsafe-audit {os.environ['AUDIT_VERSION']}\n$")
@@ -92,4 +94,9 @@ class Input(AuditTest):
         self.make(CXX, "-std=c++17", "-fsyntax-only", f"-I{HERE}/../../include", "families.cpp")
 
 
+try:
+    Toolbox([]).find(LLVM_READOBJ)
+except AuditError as missing:
+    print(f"skipped: {missing}")
+    sys.exit(77)
 unittest.main()

@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 from warpsafe_audit.model import AuditError
-from warpsafe_audit.tools import CUOBJDUMP, Toolbox
+from warpsafe_audit.tools import CUOBJDUMP, LLVM_READOBJ, Toolbox
 
 from support import COMPILER, CXX, SOURCE, AuditTest
 
@@ -89,7 +89,8 @@ class Nvidia(AuditTest):
 
 
 try:
-    Toolbox([Path(COMPILER).resolve().parent]).find(CUOBJDUMP)
+    for tool in (CUOBJDUMP, LLVM_READOBJ):
+        Toolbox([Path(COMPILER).resolve().parent]).find(tool)
 except AuditError as error:
     print(f"skipped: {error}")
     sys.exit(77)

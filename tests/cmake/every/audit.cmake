@@ -39,8 +39,8 @@ function(test_a_finding_fails_the_build_each_time)
 
   foreach(attempt RANGE 1)
     build(library)
-    if(output MATCHES "cuobjdump is needed")
-      message("SKIPPED: needs cuobjdump")
+    if(output MATCHES "(cuobjdump|llvm-readobj) is needed")
+      message("SKIPPED: needs ${CMAKE_MATCH_1}")
       return()
     endif()
     # The pair of entries behind warp::launch, one of them a trap in each target, is no finding.

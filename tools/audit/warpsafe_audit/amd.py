@@ -1,4 +1,4 @@
-"""AMD code objects, through llvm-readelf."""
+"""AMD code objects, through the YAML in which llvm-readelf gives their metadata."""
 
 from __future__ import annotations
 
@@ -70,11 +70,12 @@ def _read_metadata(
     return results
 
 
-def read_bundle(bundle: Span, folder: Path, tools: Toolbox) -> FatBinary:
-    result = FatBinary(bundle.name, {})
+def read_objects(name: str, objects: dict[str, Span], folder: Path, tools: Toolbox) -> FatBinary:
+    """`objects` is one source file's code, by target ID."""
+    result = FatBinary(name, {})
     compiled: list[Target] = []
     paths: list[Path] = []
-    for entry, code in unbundle(bundle, folder, tools).items():
+    for entry, code in objects.items():
         magic = code.read(0, 4)
         if magic == b"\x7fELF":
             compiled.append(Target(_target_id(entry), "machine"))
@@ -82,11 +83,15 @@ def read_bundle(bundle: Span, folder: Path, tools: Toolbox) -> FatBinary:
         elif magic == b"BC\xc0\xde" or "spirv" in entry:
             result.kernels[Target(_target_id(entry), "intermediate")] = []
         else:
-            raise damaged(bundle.name, f"a code object for {entry}", repr(magic))
+            raise damaged(name, f"a code object for {entry}", repr(magic))
     if paths:
-        for target, (_, kernels) in zip(compiled, _read_metadata(paths, bundle.name, tools)):
+        for target, (_, kernels) in zip(compiled, _read_metadata(paths, name, tools)):
             result.kernels.setdefault(target, []).extend(kernels)
     return result
+
+
+def read_bundle(bundle: Span, folder: Path, tools: Toolbox) -> FatBinary:
+    return read_objects(bundle.name, unbundle(bundle, folder, tools), folder, tools)
 
 
 def read_code_object(code: Span, folder: Path, tools: Toolbox) -> FatBinary:

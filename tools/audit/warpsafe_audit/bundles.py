@@ -10,7 +10,7 @@ import struct
 from collections.abc import Iterator
 from pathlib import Path
 
-from .compression import METHODS, CorruptData
+from .compression import expand
 from .model import AuditError, Span, damaged
 from .tools import Toolbox
 
@@ -19,10 +19,6 @@ COMPRESSED = b"CCOB"
 
 # By version: magic and version, method, total size, expanded size, hash.
 _COMPRESSED_HEADERS = {2: "<6xHII8x", 3: "<6xHQQ8x"}
-_EXPANDED_LIMIT = 1 << 34
-# Real code shrinks far less, even with many targets that are alike.
-_RATIO_LIMIT = 1000
-_ANY_RATIO_UP_TO = 1 << 26
 
 
 def _entries(bundle: Span) -> Iterator[tuple[str, int, int]]:
@@ -62,24 +58,10 @@ def bundle_size(rest: Span) -> int:
 def _expand(bundle: Span, path: Path, tools: Toolbox) -> Span:
     header = _compressed_header(bundle)
     method, _, size = bundle.numbers(0, header)
-    limit = min(_EXPANDED_LIMIT, max(_ANY_RATIO_UP_TO, _RATIO_LIMIT * bundle.size))
-    if method not in METHODS or not 0 < size <= limit:
-        expected = f"zlib or zstd data that expands to at most {limit} bytes"
-        raise damaged(bundle.name, expected, f"method {method} and {size} bytes")
     start = struct.calcsize(header)
-    packed = bundle.part(start, max(bundle.size - start, 0)).as_file(path.with_suffix(".packed"))
-    expected = f"a compressed bundle of {size} bytes"
-    try:
-        with path.open("wb") as output:
-            for block in METHODS[method](packed, tools):
-                if output.tell() + len(block) > size:
-                    raise damaged(bundle.name, expected, "more")
-                output.write(block)
-    except CorruptData as error:
-        raise damaged(bundle.name, expected, str(error)) from error
-    expanded = Span.whole(bundle.name, path)
-    if expanded.size != size or expanded.read(0, len(PLAIN)) != PLAIN:
-        raise damaged(bundle.name, expected, "other data")
+    expanded = expand(bundle.part(start, max(bundle.size - start, 0)), method, size, path, tools)
+    if expanded.read(0, len(PLAIN)) != PLAIN:
+        raise damaged(bundle.name, "a compressed bundle", "other data")
     return expanded
 
 

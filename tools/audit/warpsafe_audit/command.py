@@ -17,6 +17,7 @@ from .files import read_binary
 from .inputs import binaries_in
 from .model import AuditError, Module, Target, symbols_of
 from .report import Report
+from .split import rejoin
 from .targets import Expected, parse_list, processor_of, read_record, serving
 from .tools import Toolbox
 
@@ -85,15 +86,25 @@ def _probed_lanes(target: Target, record: dict[Expected, int], tools: Toolbox) -
     return amd.probe_lanes(target.name, tools) if target.name.startswith("gfx") else None
 
 
-def _read(path: Path, tools: Toolbox) -> list[Module]:
-    modules = [module for file in binaries_in(path) for module in read_binary(file, tools)]
+def _require_code(path: Path, modules: list[Module]) -> None:
     if not any(module.registered or symbols_of(module.fat_binaries) for module in modules):
         raise AuditError(
             f"{path} holds no GPU code that can be audited",
             "kernels compiled for an AMD or NVIDIA target",
             "; ".join(unread(modules)) or "none",
-            "audit the linked file that holds the kernels; a simulator build has none",
+            "audit the linked file that holds the kernels, with any .kpack files of its own; a "
+            "simulator build has none",
         )
+
+
+def _read(paths: list[Path], tools: Toolbox) -> list[Module]:
+    inputs = {
+        path: [module for file in binaries_in(path) for module in read_binary(file, tools)]
+        for path in paths
+    }
+    modules = rejoin([module for own in inputs.values() for module in own], tools)
+    for path, own in inputs.items():
+        _require_code(path, own)
     return modules
 
 
@@ -102,7 +113,7 @@ def _audit(options: argparse.Namespace) -> Report:
     record = read_record(options.record) if options.record else {}
     expectations = parse_list(",".join(options.expect)) if options.expect else list(record)
 
-    modules = [module for path in options.binary for module in _read(path, tools)]
+    modules = _read(options.binary, tools)
     kernels = kernels_by_target(modules)
     notes = unread(modules)
     symbols = {kernel.symbol for own in kernels.values() for kernel in own}

@@ -1,4 +1,4 @@
-"""Expands a file a block at a time, so that its reader can stop at any size."""
+"""Expands data a block at a time, so as to stop as soon as it passes its stated size."""
 
 from __future__ import annotations
 
@@ -8,9 +8,18 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from .model import Span, damaged
 from .tools import Tool, Toolbox
 
+# As a compressed bundle's header numbers them.
+ZLIB = 0
+ZSTD = 1
+
 _BLOCK = 1 << 20
+_EXPANDED_LIMIT = 1 << 34
+# Real code shrinks far less, even with many targets that are alike.
+_RATIO_LIMIT = 1000
+_ANY_RATIO_UP_TO = 1 << 26
 
 
 class CorruptData(Exception):
@@ -59,5 +68,25 @@ else:
             raise CorruptData(complaint or f"exit status {process.returncode} from zstd")
 
 
-#: By the number that a compressed bundle's header gives.
-METHODS = {0: _expand_zlib, 1: _expand_zstd}
+_METHODS = {ZLIB: _expand_zlib, ZSTD: _expand_zstd}
+
+
+def expand(packed: Span, method: int, size: int, path: Path, tools: Toolbox) -> Span:
+    """Writes to `path` the `size` bytes that `packed` stands for."""
+    limit = min(_EXPANDED_LIMIT, max(_ANY_RATIO_UP_TO, _RATIO_LIMIT * packed.size))
+    if method not in _METHODS or not 0 < size <= limit:
+        expected = f"zlib or zstd data that expands to at most {limit} bytes"
+        raise damaged(packed.name, expected, f"method {method} and {size} bytes")
+    expected = f"data that expands to {size} bytes"
+    try:
+        with path.open("wb") as output:
+            for block in _METHODS[method](packed.as_file(path.with_suffix(".packed")), tools):
+                if output.tell() + len(block) > size:
+                    raise damaged(packed.name, expected, "more")
+                output.write(block)
+    except CorruptData as error:
+        raise damaged(packed.name, expected, str(error)) from error
+    expanded = Span.whole(packed.name, path)
+    if expanded.size != size:
+        raise damaged(packed.name, expected, str(expanded.size))
+    return expanded

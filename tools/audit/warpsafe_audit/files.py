@@ -2,39 +2,29 @@
 
 from __future__ import annotations
 
-import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from . import amd, bundles, nvidia
-from .model import AuditError, FatBinary, Module, Span, damaged, symbols_of
+from . import amd, bundles, elf, kpack, nvidia
+from .model import AuditError, FatBinary, Module, Span, SplitCode, damaged, symbols_of
 from .registration import STUB, registered_kernels
-from .tools import AR, READELF, Toolbox
+from .tools import AR, Toolbox, map_with_folders
 
 Reader = Callable[[Span, Path, Toolbox], FatBinary]
 
 _ARCHIVES = (b"!<arch>\n", b"!<thin>\n")
 _ELF = b"\x7fELF"
 _GPU_MACHINES: dict[int, Reader] = {190: nvidia.read_fat_binary, 224: amd.read_code_object}
-_SECTION = re.compile(r"\n +\[ *\d+\] (\S+) +(?!NOBITS)\S+ +[0-9a-f]{8,} ([0-9a-f]+) ([0-9a-f]+)")
-_DEFINED_STUB = re.compile(rf" \d+ ([\w.$]*{STUB}[\w.$]+)")  # The number is its section's.
 # Clang's new offload driver keeps the kernels' names in the last.
 _CONSTANT_SECTIONS = (".rodata", ".lrodata", ".llvm.rodata.offloading")
-_KPACK = b"KPAK"
-_IN_KPACK = "the code is in a .kpack file, which the audit cannot read"
+# POSIX's listing, and then the member's offset.
 _MEMBER = re.compile(r"\S+ \S+ +(\d+) \w+ +\d+ [\d:]+ \d+ (.*) 0x([0-9a-f]+)")
 
 
 def _read_each(reader: Reader, parts: list[Span], tools: Toolbox) -> list[FatBinary]:
-    def read(part: Span) -> FatBinary:
-        with tempfile.TemporaryDirectory() as folder:
-            return reader(part, Path(folder), tools)
-
-    with ThreadPoolExecutor(min(8, len(os.sched_getaffinity(0)))) as pool:
-        return list(pool.map(read, parts))
+    return map_with_folders(lambda part, folder: reader(part, folder, tools), parts)
 
 
 def _split(section: Span, size_of_first: Callable[[Span], int]) -> list[Span]:
@@ -67,13 +57,19 @@ def _dropped_as_unused(module: Module, relocatable: list[Span], tools: Toolbox) 
 
 
 def _read_host_file(file: Span, path: Path, tools: Toolbox) -> Module:
-    sections: dict[str, list[Span]] = {}
-    for match in tools.matches(_SECTION, READELF, ["-SW", path], file.name):
-        sections.setdefault(match[1], []).append(file.part(int(match[2], 16), int(match[3], 16)))
+    sections = elf.read_sections(file, path, tools)
 
-    if ".rocm_kpack_ref" in sections:  # What is left of .hip_fatbin holds no code.
-        return Module(file.name, [], unread=_IN_KPACK)
+    def registrations() -> tuple[bytes, list[str]]:
+        constant = (name for name in sections if name.startswith(_CONSTANT_SECTIONS))
+        data = b"\0".join(section.read() for name in constant for section in sections[name])
+        tables = {".symtab", ".dynsym"} & sections.keys()
+        symbols = elf.defined_symbols(file, path, tools, ".symtab" not in tables) if tables else []
+        return data, [symbol for symbol in symbols if STUB in symbol]
+
     module = Module(file.name, [])
+    if references := sections.get(kpack.REFERENCE_SECTION):
+        module.split = SplitCode(*kpack.read_reference(references[0], file), *registrations())
+        return module  # What is left of .hip_fatbin holds no code.
     for section in sections.get(".hip_fatbin", []):
         module.fat_binaries += _read_hip(section, tools)
     # Once relocatable code is linked, the runtime no longer uses its unlinked copy.
@@ -82,12 +78,7 @@ def _read_host_file(file: Span, path: Path, tools: Toolbox) -> Module:
         module.fat_binaries += _read_cuda(section, tools)
 
     if module.fat_binaries:
-        constant = (name for name in sections if name.startswith(_CONSTANT_SECTIONS))
-        data = b"\0".join(section.read() for name in constant for section in sections[name])
-        stubs = (
-            match[1] for match in tools.matches(_DEFINED_STUB, READELF, ["-sW", path], file.name)
-        )
-        module.registered = registered_kernels(data, stubs, module.fat_binaries)
+        module.registered = registered_kernels(*registrations(), module.fat_binaries)
         if linked and relocatable:
             module.registered -= _dropped_as_unused(module, relocatable, tools)
     if any(name.startswith((bundles.PLAIN.decode(), ".llvm.offloading")) for name in sections):
@@ -102,8 +93,8 @@ def _read_module(file: Span, tools: Toolbox) -> Module | None:
         return Module(file.name, _read_hip(file, tools))
     if magic.startswith(nvidia.MAGIC):
         return Module(file.name, _read_cuda(file, tools))
-    if magic.startswith(_KPACK):
-        return Module(file.name, [], unread=_IN_KPACK)
+    if magic.startswith(kpack.MAGIC):
+        return kpack.read_archive(file, tools)
     if not magic.startswith(_ELF):
         return None
     if reader := _GPU_MACHINES.get(file.numbers(18, "<H")[0]):
@@ -133,7 +124,7 @@ def _members(archive: Span, tools: Toolbox) -> Iterator[Span]:
 def is_binary(start: bytes) -> bool:
     """Whether a file that starts with these bytes is of a kind that can hold GPU code."""
     return start.startswith(
-        (*_ARCHIVES, _ELF, _KPACK, bundles.PLAIN, bundles.COMPRESSED, nvidia.MAGIC)
+        (*_ARCHIVES, _ELF, kpack.MAGIC, bundles.PLAIN, bundles.COMPRESSED, nvidia.MAGIC)
     )
 
 
@@ -148,7 +139,7 @@ def read_binary(file: Span, tools: Toolbox) -> list[Module]:
         return [module]
     raise AuditError(
         f"{file.name} is not a binary that can hold GPU code",
-        "an ELF file, an archive, an offload bundle, a fat binary, a wheel or a folder",
+        "an ELF file, an archive, an offload bundle, a fat binary, a .kpack, a wheel or a folder",
         f"a file that starts with {file.read(0, 16)!r}" if file.size else "an empty file",
         "name the linked file itself; unpack a .deb, .rpm or .tar first",
     )

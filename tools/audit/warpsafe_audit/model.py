@@ -59,6 +59,15 @@ def symbols_of(fat_binaries: Iterable[FatBinary]) -> set[str]:
     return {symbol for fat_binary in fat_binaries for symbol in fat_binary.symbols()}
 
 
+class SplitCode(NamedTuple):
+    """What is left of a library whose code is in .kpack files."""
+
+    library: str  # Its name there.
+    archives: list[Path]  # Those that lie where it says.
+    data: bytes
+    stubs: list[str]
+
+
 @dataclass
 class Module:
     """One file or archive member, and the kernels that its host code registers."""
@@ -67,6 +76,8 @@ class Module:
     fat_binaries: list[FatBinary]
     registered: set[str] = field(default_factory=set)
     unread: str = ""  # Why it may hold kernels that cannot be seen.
+    split: SplitCode | None = None
+    kpack: Path | None = None  # Its path, if it is a .kpack file.
 
 
 @dataclass(frozen=True)
@@ -85,7 +96,7 @@ class Span:
         return Span(name, path.absolute(), 0, path.stat().st_size)
 
     def part(self, offset: int, size: int, name: str = "") -> Span:
-        if offset + size > self.size:
+        if min(offset, size) < 0 or offset + size > self.size:
             raise damaged(self.name, f"at least {offset + size} bytes", str(self.size))
         return Span(name or self.name, self.path, self.offset + offset, size)
 

@@ -8,11 +8,15 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from .model import AuditError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class Tool(NamedTuple):
@@ -20,15 +24,15 @@ class Tool(NamedTuple):
     source: str
 
 
-# GNU's and LLVM's versions of these three print the same, so NVIDIA's users need no LLVM.
+# GNU's and LLVM's versions of these two print the same.
 AR = Tool(("llvm-ar", "ar"), "install binutils")
 CXXFILT = Tool(("llvm-cxxfilt", "c++filt"), "install binutils")
-READELF = Tool(("llvm-readelf", "readelf"), "install binutils")
 
+_GET_LLVM = "install ROCm or any LLVM from 14 on (Debian and Ubuntu: llvm)"
+LLVM_NM = Tool(("llvm-nm",), _GET_LLVM)
+LLVM_READELF = Tool(("llvm-readelf",), _GET_LLVM)
+LLVM_READOBJ = Tool(("llvm-readobj",), _GET_LLVM)
 CLANG = Tool(("clang",), "install ROCm, or Clang")
-LLVM_READELF = Tool(
-    ("llvm-readelf",), "install ROCm or any LLVM from 14 on (Debian and Ubuntu: llvm)"
-)
 CUOBJDUMP = Tool(("cuobjdump",), "run `pip install nvidia-cuda-cuobjdump`")
 
 
@@ -42,6 +46,17 @@ def _usual_folders() -> list[Path]:
         *map(Path, os.get_exec_path()),
         *(wheel for site in sys.path for wheel in Path(site, "nvidia").glob("*/bin")),
     ]
+
+
+def map_with_folders(work: Callable[[Item, Path], Result], items: Iterable[Item]) -> list[Result]:
+    """Works on several items at once, each with a scratch folder of its own."""
+
+    def in_folder(item: Item) -> Result:
+        with tempfile.TemporaryDirectory() as folder:
+            return work(item, Path(folder))
+
+    with ThreadPoolExecutor(min(8, len(os.sched_getaffinity(0)))) as pool:
+        return list(pool.map(in_folder, items))
 
 
 class Toolbox:
@@ -79,8 +94,7 @@ class Toolbox:
                     yield "\n" + os.fsdecode(block + process.stdout.readline())
             errors.seek(0)
             complaint = errors.read(1000).decode(errors="replace").strip()
-        # GNU readelf exits with 0 after an error.
-        if process.returncode != 0 or re.search(r"readelf: Error:", complaint):
+        if process.returncode != 0:
             raise AuditError(
                 f"cannot read {subject}: it is truncated, damaged, or newer than the tool",
                 f"{program} to succeed",
