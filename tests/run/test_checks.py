@@ -65,6 +65,23 @@ class Checks(unittest.TestCase):
             self.assertIn(words, found["expected"] + found["found"])
             self.assertRegex(found["kernel"], "bounded|" + scenario)
 
+    def test_every_way_to_launch_is_checked(self):
+        ways = scenarios("launches")
+        self.assertIn("proc_address", ways)
+        for way in ways:
+            with self.subTest(way=way):
+                allowed = run("gfx942", "launches", way, 128)
+                self.assertEqual((allowed.returncode, allowed.stdout), (0, "256\n"))
+                status, (found,) = findings("--arch", "gfx942", "launches", way, "2048")
+                self.assertEqual((status, found["kind"]), (1, "launch"))
+                self.assertIn("count_threads", found["kernel"])
+
+    def test_an_unchecked_kernel_is_named(self):
+        result = run("gfx942", "checks", "right.flag", options=["--quiet"])
+        self.assertRegex(
+            result.stderr, "^warpsafe-run: races were not checked in .*by_flag[^\n]*\n$"
+        )
+
     def test_choosing_kernels(self):
         for options, status in (
             (["--no-checks"], 0),

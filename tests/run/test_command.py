@@ -62,6 +62,11 @@ class Command(unittest.TestCase):
         self.assertEqual((result.stdout, result.stderr), ("in[--arch][a b][]", "problem\n"))
         self.assertEqual(result.returncode, 7)
 
+    def test_other_libraries_do_not_gain_hips_names(self):
+        script = "import ctypes; maths = ctypes.CDLL('libm.so.6'); maths.cos; maths.hipLaunchKernel"
+        result = runner(*GFX942, sys.executable, "-c", script)
+        self.assertIn("libm.so.6: undefined symbol: hipLaunchKernel", result.stderr)
+
     def test_a_program_that_cannot_start(self):
         self.assertEqual(runner(*GFX942, self.folder / "missing").returncode, 127)
         self.assertEqual(runner(*GFX942, self.folder).returncode, 126)

@@ -30,6 +30,7 @@ struct message {
     hint,    ///< A fault that is worth showing only if the program then fails.
     launch,  ///< `about.kernel` ran on `about.target`.
     progress,
+    caution,  ///< `text` says what was not checked.
   };
 
   topic subject = topic::started;

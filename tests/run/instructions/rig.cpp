@@ -138,6 +138,7 @@ struct rig::parts final : listener {
   ~parts() override { device_memory().release(global); }
 
   void report(const finding& fault) override { throw detail::report::refusal(fault); }
+  void caution(const std::string& /*text*/) override {}
   void interrupt() override {}
   void progress(const launch& /*work*/, u64 /*blocks_started*/) override {}
   bool has_been_idle(std::chrono::seconds /*time*/) override { return false; }

@@ -123,8 +123,13 @@ void race_check::judge_stores(const wave& w) {
 
 void race_check::report(const wave& w, int lane, u32 index, const cell& other, rival with) {
   const kernel& running = *work_->code;
-  if (!is_new_fault(w, "race") ||
-      polls_shared_memory(running.code->code(), running.entry, running.entry + running.bytes)) {
+  if (!is_new_fault(w, "race")) {
+    return;
+  }
+  if (polls_shared_memory(running.code->code(), running.entry, running.entry + running.bytes)) {
+    work_->host->caution(concat("races were not checked in ",
+                                report::without_parameters(running.name),
+                                ", whose waves wait for each other through shared memory"));
     return;
   }
   const bool is_first_reader = other.first_reader != w.index;

@@ -44,6 +44,11 @@ void reporter::hear(const message& note) {
     case message::topic::progress:
       std::cerr << (chosen_.is_quiet ? "" : "warpsafe-run: " + note.text + '\n');
       break;
+    case message::topic::caution:
+      if (cautions_.insert(note.text).second) {
+        std::cerr << "warpsafe-run: " << note.text << '\n';
+      }
+      break;
   }
 }
 

@@ -29,6 +29,7 @@ class reporter {
 
   const options& chosen_;
   std::set<std::string> places_;
+  std::set<std::string> cautions_;
   std::vector<finding> findings_;
   std::optional<finding> hint_;
   statistics work_;

@@ -81,6 +81,10 @@ void session::report(const finding& fault) {
   tell({.subject = message::topic::fault, .about = fault});
 }
 
+void session::caution(const std::string& text) {
+  tell({.subject = message::topic::caution, .text = text});
+}
+
 void session::interrupt() { wake_waiters(); }
 
 void session::progress(const launch& work, u64 blocks_started) {

@@ -35,6 +35,7 @@ class session final : public listener {
   session();
 
   void report(const finding& fault) override;
+  void caution(const std::string& text) override;
   void interrupt() override;
   void progress(const launch& work, u64 blocks_started) override;
   bool has_been_idle(std::chrono::seconds time) override;

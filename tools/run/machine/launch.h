@@ -21,6 +21,8 @@ class listener {
   virtual ~listener() = default;
 
   virtual void report(const finding& fault) = 0;
+  /// Says what was left unchecked, which is no fault.
+  virtual void caution(const std::string& text) = 0;
   /// A kernel has changed a signal, as printf does.
   virtual void interrupt() = 0;
   /// Called often while a launch runs.
