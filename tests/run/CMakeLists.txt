@@ -20,6 +20,8 @@ add_program(features features.hip "gfx90a;gfx942;gfx950;gfx1030;gfx1100;gfx1201"
 add_program(faults faults.hip "gfx90a;gfx942;gfx1100" -gline-tables-only)
 add_program(faults_without_lines faults.hip gfx942)
 add_program(checks checks.hip "gfx942;gfx1100" -gline-tables-only)
+add_program(choices choices.hip "gfx942;gfx1100" -gline-tables-only)
+add_program(launches launches.hip gfx942)
 set(
   for_rocm_6
   -DHIP_ENABLE_WARP_SYNC_BUILTINS

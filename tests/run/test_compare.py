@@ -66,6 +66,17 @@ class Compare(unittest.TestCase):
                 else:
                     self.assertEqual(compare("widths", name), (0, []))
 
+    def test_an_operation_that_only_chose_the_result_is_named(self):
+        for name in scenarios("choices"):
+            with self.subTest(name):
+                status, found = compare("choices", name)
+                if name.startswith("right."):
+                    self.assertEqual((status, found), (0, []))
+                else:
+                    self.assertEqual((status, len(found)), (1, 1))
+                    self.assertLessEqual(lines_marked("choices.hip", name), lines_of(found[0]))
+                    self.assertTrue(lines_marked("choices.hip", name))
+
     def test_a_wrapped_shift_is_called_one(self):
         _, (found,) = compare("widths", "compaction_shifts_32_bits")
         self.assertIn("a 32-bit shift by a lane number", found["note"])

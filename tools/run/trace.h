@@ -10,6 +10,11 @@ namespace warp::detail::run {
 constexpr u32 nobody = 0;
 constexpr u32 the_host = 1;
 
+// The labels of the places in a writer's description. One of the first two comes first.
+constexpr const char* fed_by = "fed by";
+constexpr const char* steered_by = "steered by";
+constexpr const char* last_fed_by = "last";
+
 struct trace_record {
   enum class topic : u32 {  // NOLINT(performance-enum-size): the record has no padding.
     writer,                 ///< Followed by an encoded message that describes store number `id`.

@@ -153,9 +153,14 @@ finding describe_difference(const side& a, const side& b, u64 index, std::size_t
   // The better lead is the side that a cross-lane operation fed, or else that a kernel wrote.
   const auto lead_of = [&](const side& one) {
     const writer* const known = one.writer_of(index);
-    return known == nullptr ? 0
-                            : 1 + known->description.related.size() +
-                                  static_cast<std::size_t>(!known->description.note.empty());
+    if (known == nullptr) {
+      return 0;
+    }
+    const finding& store = known->description;
+    if (store.related.empty()) {
+      return 1;
+    }
+    return (store.related.front().label == steered_by ? 2 : 3) + (store.note.empty() ? 0 : 1);
   };
   const side& lead = lead_of(b) > lead_of(a) ? b : a;
   const side& other = &lead == &a ? b : a;
@@ -183,15 +188,22 @@ finding describe_difference(const side& a, const side& b, u64 index, std::size_t
       "host, never from a macro or a literal";
   if (!fault.related.empty()) {
     const report::place crossing = fault.related.front();
-    fault.related = {{.label = "stored", .file = fault.file, .line = fault.line}};
+    std::erase_if(fault.related, [&](const report::place& other_place) {
+      return other_place.file == crossing.file && other_place.line == crossing.line;
+    });
+    fault.related.push_back({.label = "stored", .file = fault.file, .line = fault.line});
     fault.file = crossing.file;
     fault.line = crossing.line;
     fault.inside.clear();
     fault.callers.clear();
-    fault.summary += ", after this cross-lane operation";
-    fault.remedy =
-        "keep lane masks in 64 bits, and make the loop bounds, width and lane numbers of a shuffle "
-        "all agree with warpSize or with one fixed group";
+    const bool is_steered = crossing.label == steered_by;
+    fault.summary += is_steered ? ", after a choice that this cross-lane operation made"
+                                : ", after this cross-lane operation";
+    fault.remedy = is_steered ? "a vote, or a read of one lane, covers the whole wave: keep its "
+                                "mask in 64 bits, and cut out the part for your own group of lanes"
+                              : "keep lane masks in 64 bits, and make the loop bounds, width and "
+                                "lane numbers of a shuffle all agree with warpSize or with one "
+                                "fixed group";
   }
   if (const writer* const counterpart = other.writer_of(index);
       counterpart != nullptr && counterpart->description.kernel != fault.kernel) {

@@ -101,13 +101,18 @@ std::size_t result_count(const assembly& line, const std::string& operation, rol
 }  // namespace
 
 footprint footprint::of(const assembly& line, const std::string& operation) {
-  footprint made{.does = role_of(line, operation),
-                 .produces = kind_of(line, operation),
-                 .accumulates = has_any(operation, {"mac_", "acc_", "c_i32_"}),
-                 .is_indexed = contains(operation, "movrel"),
-                 .shift_count = shift_count_of(line, operation),
-                 .operands = {},
-                 .scalars = {}};
+  footprint made{
+      .does = role_of(line, operation),
+      .produces = kind_of(line, operation),
+      .accumulates =
+          has_any(operation, {"mac_", "acc_", "c_i32_", "s_addk", "s_mulk", "s_bitset", "s_cmov"}),
+      .is_indexed = contains(operation, "movrel"),
+      .reads_scc = has_any(operation, {"_scc", "s_cselect", "s_cmov", "s_addc", "s_subb"}),
+      .reads_first_lane = contains(operation, "readfirstlane"),
+      .counts_lanes_below = contains(operation, "mbcnt"),
+      .shift_count = shift_count_of(line, operation),
+      .operands = {},
+      .scalars = {}};
   const std::size_t results = result_count(line, operation, made.does);
   const std::size_t address_position = line.mnemonic().starts_with("buffer_") ? 1 : results;
   const bool is_scalar_unit = line.mnemonic().starts_with("s_");
@@ -134,6 +139,14 @@ footprint footprint::of(const assembly& line, const std::string& operation) {
       touch(given.index, std::max(given.count, is_scalar_unit ? 1 : 2));
     }
   }
+
+  made.writes_scc = is_scalar_unit &&
+                    (made.does == role::comparison ||
+                     (made.does == role::arithmetic && !made.produces &&
+                      !has_any(operation, {"s_mul", "s_ff0", "s_ctz", "s_clz", "s_cls", "s_brev",
+                                           "s_sext", "s_pack", "s_bfm", "s_bitset", "s_getpc"})));
+  made.writes_exec = has_any(line.mnemonic(), {"cmpx", "saveexec", "wrexec"}) ||
+                     (results != 0 && line.at(0).is_scalar() && line.at(0).index == slot::exec);
 
   touch(slot::m0, 1);
   touch(slot::scc, is_scalar_unit && made.does != role::fresh ? 1 : 0);

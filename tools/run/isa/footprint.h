@@ -47,8 +47,13 @@ struct footprint {
 
   role does = role::other_control;
   std::optional<number_kind> produces;  ///< Nothing for an operation on plain bits.
-  bool accumulates = false;
-  bool is_indexed = false;         ///< It may touch any register.
+  bool accumulates = false;             ///< Its result register is a source as well.
+  bool is_indexed = false;              ///< It may touch any register.
+  bool reads_scc = false;
+  bool writes_scc = false;
+  bool writes_exec = false;
+  bool reads_first_lane = false;
+  bool counts_lanes_below = false;
   std::optional<int> shift_count;  ///< The vector register that gives a 32-bit shift its count.
   std::vector<registers> operands;
   std::bitset<slot::count> scalars;  ///< All that it may read or write, named or not.
