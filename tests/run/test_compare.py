@@ -90,9 +90,18 @@ class Compare(unittest.TestCase):
                 self.assertEqual(kinds, ["compare"] if name == "slot_for_each_wave" else [])
 
     def test_rounding_and_other_kernels_are_no_difference(self):
-        for name in ("alike.f32", "alike.f16", "alike.bf16", "alike.kernels_by_width"):
+        for name in ("f32", "f16", "bf16", "spread", "kernels_by_width"):
             with self.subTest(name):
-                self.assertEqual(compare("checks", name), (0, []))
+                self.assertEqual(compare("checks", f"alike.{name}"), (0, []))
+
+    def test_an_integer_beside_a_float_gets_no_tolerance(self):
+        status, (found,) = compare("checks", "index_beside_score")
+        self.assertEqual(status, 1)
+        self.assertEqual(lines_of(found), lines_marked("checks.hip", "index_beside_score"))
+
+    def test_an_operation_in_an_earlier_kernel_is_named(self):
+        _, (found,) = compare("checks", "earlier_kernel")
+        self.assertEqual({found["line"]}, lines_marked("checks.hip", "earlier_kernel"))
 
     def test_the_sums_do_differ_without_a_tolerance(self):
         _, (found,) = findings(

@@ -158,6 +158,36 @@ __global__ void sum_rows(const int* in, T* out) {
   out[blockIdx.x] = T(sum);
 }
 
+/// Every thread reads the same address, so the load is a scalar one.
+template <class T>
+__global__ void spread(const T* __restrict__ in, T* __restrict__ out) {
+  out[blockIdx.x * blockDim.x + threadIdx.x] = in[blockIdx.x];
+}
+
+struct alignas(8) candidate {
+  float score;
+  int index;
+};
+
+/// One instruction stores both members, in shared memory and then in global memory.
+__global__ void store_candidates(const int* in, int* out) {
+  __shared__ candidate all[64];
+  if (threadIdx.x < 64) {
+    all[threadIdx.x] = {in[threadIdx.x] / 3.0F, static_cast<int>(threadIdx.x % warpSize)};
+  }
+  __syncthreads();
+  if (threadIdx.x < 64) {
+    reinterpret_cast<candidate*>(out)[threadIdx.x] = all[threadIdx.x ^ 1];  // index_beside_score
+  }
+}
+
+__global__ void take_the_first(const int* in, int* out) {
+  const int first = __shfl(in[threadIdx.x], 0);  // earlier_kernel
+  if (threadIdx.x % 32 == 0) {
+    out[threadIdx.x / 32] = first;
+  }
+}
+
 template <int Lanes>
 __global__ void fill_by_width(int* out, int value) {
   out[threadIdx.x] = value + threadIdx.x / Lanes * Lanes + threadIdx.x % warpSize % Lanes;
@@ -197,6 +227,22 @@ int sums() {
   T* const out = to_device(std::vector<T>(2000));
   sum_rows<<<2000, device_lanes()>>>(numbers(), out);
   return read_back(out, 2000 * sizeof(T));
+}
+
+int spread_sums() {
+  float* const totals = to_device(std::vector<float>(200));
+  float* const out = to_device(std::vector<float>(400));
+  sum_rows<<<200, device_lanes()>>>(numbers(), totals);
+  spread<<<200, 2>>>(totals, out);
+  return read_back(out, 400 * sizeof(float));
+}
+
+int earlier_kernel() {
+  int* const firsts = zeros(4);
+  int* const out = zeros(8);
+  take_the_first<<<1, 128>>>(numbers(), firsts);
+  spread<<<4, 2>>>(firsts, out);
+  return read_back(out, 8 * sizeof(int));
 }
 
 int kernels_by_width() {
@@ -267,6 +313,9 @@ int main(int count, char** words) {
                        {"alike.f32", sums<float>},
                        {"alike.f16", sums<__half>},
                        {"alike.bf16", sums<__hip_bfloat16>},
+                       {"alike.spread", spread_sums},
+                       {"earlier_kernel", earlier_kernel},
+                       {"index_beside_score", run<store_candidates>},
                        {"alike.kernels_by_width", kernels_by_width},
                        {"different_inputs", different_inputs},
                        {"managed_result", managed_result},

@@ -27,6 +27,11 @@ class block_checks {
 
   /// For instructions, once they know their addresses or lanes, and before they write anything.
   void before_access(wave& w, lane_access& access);
+  void before_uniform_load(const wave& w, u64 address, u32 bytes) {
+    if (traces_ && !w.is_twin()) {
+      provenance_.before_uniform_load(w, memory_->writers_at(address, bytes));
+    }
+  }
   void before_reading_lanes(wave& w, lane_mask inactive, lane_mask missing, row& values) {
     if (checks_) {
       undefined_.before_reading_lanes(w, inactive, missing, values);

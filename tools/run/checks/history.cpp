@@ -77,6 +77,16 @@ void wave_history::set_results(const wave& w, const history& value) {
   }
 }
 
+number_kind wave_history::kind_of_word(const wave& w, int word) const {
+  number_kind kind = number_kind::integer;
+  for (const footprint::registers& range : w.current->touches.operands) {
+    if (!range.is_result && !range.is_selector && word < range.count) {
+      kind = std::max(kind, at(range, word).kind);
+    }
+  }
+  return kind;
+}
+
 /// The compiler also tests a whole mask when it knows that the lanes agree, and that is no vote.
 u32 wave_history::lead_of_mask(const wave& w, int first) const {
   const history& mask = scalars_.at(first);
@@ -149,7 +159,16 @@ void wave_history::follow(const wave& w, const site_finder& site_here) {
              value.kind == number_kind::f32) {
     value.kind = number_kind::reshaped_f32;
   }
+  const std::array kinds{kind_of_word(w, 0), kind_of_word(w, 1)};
   set_results(w, value);
+  if (touches.does == role::move && !touches.operands.empty() && touches.operands[0].count == 2) {
+    // One move may carry a float and an integer.
+    const footprint::registers& pair = touches.operands[0];
+    for (int word = 0; word < 2; ++word) {
+      (pair.is_vector ? vector(pair.first + word) : scalar(pair.first + word)).kind =
+          kinds.at(word);
+    }
+  }
 }
 
 }  // namespace warp::detail::run

@@ -41,6 +41,8 @@ class wave_history {
 
   [[nodiscard]] history of_sources(const wave& w, bool selectors) const;
   void set_results(const wave& w, const history& value);
+  history& vector(int index) { return vectors_.at(index); }
+  history& scalar(int index) { return scalars_.at(index); }
 
   /// The cross-lane operation that last decided which way the wave went.
   u32 branched_on = 0;
@@ -50,6 +52,7 @@ class wave_history {
   [[nodiscard]] const history& at(const footprint::registers& range, int offset) const;
   [[nodiscard]] u32 lead_of_mask(const wave& w, int first) const;
   [[nodiscard]] u32 lead_of_condition(const wave& w, const history& sources) const;
+  [[nodiscard]] number_kind kind_of_word(const wave& w, int word) const;
   void follow_control(const wave& w, const history& sources);
 
   std::array<history, spare_register + 1> vectors_;

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <mutex>
+#include <utility>
 
 #include "run/machine/faults.h"
 #include "run/text.h"
@@ -20,6 +21,19 @@ struct registry {
   std::map<std::string, u32> known_sites;
   std::map<std::string, u32> known_writers;
 };
+
+lane_mask global_lanes(const lane_access& access) {
+  return access.lanes & ~access.in_shared & ~access.in_stack & ~access.dropped;
+}
+
+history left_by(u32 writer) {
+  if (writer <= the_host) {
+    return {};
+  }
+  auto& all = immortal<registry>();
+  const std::scoped_lock lock(all.mutex);
+  return all.writers[writer];
+}
 
 /// Keeps the one lead that a report gives: what fed the value, or else what steered it.
 history best_lead(const wave& w, const history& value, u32 branched_on) {
@@ -111,67 +125,94 @@ u32 provenance::writer_here(const wave& w, const history& value) {
 void provenance::follow_copy(const wave& w, const lane_access& access, block_memory& memory) {
   auto& copied = copied_[w.index];
   const bool is_copy = contains(work_->code->name, "copy");
-  each_lane_in(access.lanes & ~access.in_shared & ~access.in_stack & ~access.dropped,
-               [&](int lane) {
-                 const std::span<u32> writers = memory.writers_at(access.real(lane), access.bytes);
-                 for (std::size_t word = 0; word < writers.size(); ++word) {
-                   u32& held = copied[lane][std::min<std::size_t>(word, 3)];
-                   if (access.kind == access_kind::load) {
-                     held = writers[word];
-                   } else {
-                     writers[word] = is_copy ? held : the_host;
-                   }
-                 }
-               });
+  each_lane_in(global_lanes(access), [&](int lane) {
+    const std::span<u32> writers = memory.writers_at(access.real(lane), access.bytes);
+    for (std::size_t word = 0; word < writers.size(); ++word) {
+      u32& held = copied[lane][std::min<std::size_t>(word, 3)];
+      if (access.kind == access_kind::load) {
+        held = writers[word];
+      } else {
+        writers[word] = is_copy ? held : the_host;
+      }
+    }
+  });
 }
 
+void provenance::before_uniform_load(const wave& w, std::span<const u32> writers) {
+  int result = w.current->touches.operands.front().first;
+  for (const u32 writer : writers) {
+    waves_[w.index].scalar(result++).merge(left_by(writer));
+  }
+}
+
+template <class Visit>
+void provenance::each_local_word(const wave& w, const lane_access& access, u32 word, Visit visit) {
+  each_lane_in((access.in_shared | access.in_stack) & ~access.dropped, [&](int lane) {
+    const u32 index = access.offsets[lane] / 4 + word;
+    if (has_bit(access.in_stack, lane)) {
+      visit(waves_[w.index].stack[index]);
+    } else if (index < shared_.size()) {
+      visit(shared_[index]);
+    }
+  });
+}
+
+history provenance::load_word(const wave& w, const lane_access& access, u32 word,
+                              block_memory& memory) {
+  history value;
+  each_local_word(w, access, word, [&](const history& held) { value.merge(held); });
+  u32 last = nobody;
+  each_lane_in(global_lanes(access), [&](int lane) {
+    for (const u32 writer : memory.writers_at(access.real(lane) + u64{4} * word, 1)) {
+      value.merge(std::exchange(last, writer) != writer ? left_by(writer) : history{});
+    }
+  });
+  return value;
+}
+
+void provenance::store_word(const wave& w, const lane_access& access, u32 word,
+                            const history& value, block_memory& memory) {
+  each_local_word(w, access, word, [&](history& held) { held = value; });
+  const u32 writer = global_lanes(access) != 0 ? writer_here(w, value) : nobody;
+  each_lane_in(global_lanes(access), [&](int lane) {
+    const u64 address = access.real(lane) + u64{4} * word;
+    std::ranges::fill(memory.writers_at(address, std::min(access.bytes, 4U)), writer);
+  });
+}
+
+// Each word has a history of its own, since one access may carry floats and integers.
 void provenance::before_access(const wave& w, const lane_access& access, block_memory& memory) {
   if (work_->code->is_hips_own) {
     follow_copy(w, access, memory);
     return;
   }
   wave_history& registers = waves_[w.index];
-  const lane_mask global = access.lanes & ~access.in_shared & ~access.in_stack & ~access.dropped;
-  const auto each_local = [&](auto visit) {
-    each_lane_in((access.in_shared | access.in_stack) & ~access.dropped, [&](int lane) {
-      for (u32 word = access.offsets[lane] / 4;
-           word <= (access.offsets[lane] + access.bytes - 1) / 4; ++word) {
-        if (has_bit(access.in_stack, lane)) {
-          visit(registers.stack[word]);
-        } else if (word < shared_.size()) {
-          visit(shared_[word]);
-        }
-      }
-    });
-  };
-
+  const bool is_plain = access.data != lane_access::no_register;
   history by_address = registers.of_sources(w, true);
-  history value;
-  if (access.kind == access_kind::load) {
-    each_local([&](const history& held) { value.merge(held); });
-    const std::span<u32> writers = global != 0
-                                       ? memory.writers_at(access.real(std::countr_zero(global)), 1)
-                                       : std::span<u32>();
-    if (!writers.empty() && writers[0] != 0) {
-      auto& all = immortal<registry>();
-      const std::scoped_lock lock(all.mutex);
-      value.merge(all.writers[writers[0]]);
-    }
-    value.merge({.steered_by = global != 0 || access.in_shared != 0 ? by_address.lead() : 0});
-    registers.set_results(w, value);
-    return;
-  }
-
-  value = registers.of_sources(w, false);
   by_address.kind = number_kind::integer;
-  value.merge(by_address);
-  value.kind = w.current->touches.produces.value_or(value.kind);
-  each_local([&](history& held) { held = value; });
-  const u32 writer = global != 0 ? writer_here(w, value) : 0;
-  each_lane_in(global, [&](int lane) {
-    std::ranges::fill(memory.writers_at(access.real(lane), access.bytes), writer);
-  });
-  registers.set_results(w, {.kind = value.kind});
+  const history all_sources = registers.of_sources(w, false);
+  const number_kind atomic_kind = w.current->touches.produces.value_or(all_sources.kind);
+
+  for (u32 word = 0; word * 4 < access.bytes; ++word) {
+    const int data = access.data + static_cast<int>(word);
+    if (access.kind == access_kind::load) {
+      history value = load_word(w, access, word, memory);
+      value.merge({.steered_by = access.in_stack == 0 ? by_address.lead() : 0});
+      (is_plain ? registers.vector(data) : on_its_way_.at(word)) = value;
+      continue;
+    }
+    history value = all_sources;
+    if (w.current->touches.is_atomic()) {
+      value.kind = atomic_kind;
+    } else {
+      value = is_plain ? registers.vector(data) : on_its_way_.at(word);
+    }
+    value.merge(by_address);
+    store_word(w, access, word, value, memory);
+  }
+  if (w.current->touches.is_atomic()) {
+    registers.set_results(w, {.kind = atomic_kind});
+  }
 }
 
 }  // namespace warp::detail::run

@@ -42,6 +42,11 @@ class block {
       checks_.before_access(w, access);
     }
   }
+  void show_uniform_load(const wave& w, u64 address, u32 bytes) {
+    if (is_watched_) {
+      checks_.before_uniform_load(w, address, bytes);
+    }
+  }
   void show_lanes(wave& w, lane_mask inactive, lane_mask missing, row& values) {
     if (is_watched_) {
       checks_.before_reading_lanes(w, inactive, missing, values);

@@ -16,9 +16,10 @@ enum class access_kind : u8 { load, store, atomic };
 class lane_access {
  public:
   static constexpr u32 max_bytes = 16;
+  static constexpr int no_register = -1;
 
-  lane_access(access_kind how, u32 size, lane_mask active)
-      : kind(how), bytes(size), lanes(active) {}
+  lane_access(access_kind how, u32 size, lane_mask active, int first_register = no_register)
+      : kind(how), bytes(size), lanes(active), data(first_register) {}
 
   /// Only the first `valid` bytes at `real` exist for this lane. The rest read as zero.
   void cut_short(int lane, u64 real, u32 valid);
@@ -39,6 +40,7 @@ class lane_access {
   const access_kind kind;
   const u32 bytes;
   const lane_mask lanes;
+  const int data;  ///< The first register of a plain load or store.
   lane_mask in_shared = 0;
   lane_mask in_stack = 0;
   lane_mask outside = 0;  ///< Of every allocation, or of the stack.

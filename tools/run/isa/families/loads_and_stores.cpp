@@ -94,14 +94,14 @@ void each_accessing_lane(const wave& w, const lane_access& access, Body body) {
 }
 
 template <class Element>
-void load_lanes(wave& w, const lane_access& access, int to) {
-  row* const rows = &w.v[to];
+void load_lanes(wave& w, const lane_access& access) {
+  row* const rows = &w.v[access.data];
   each_accessing_lane(w, access, [&](int lane) { Element::load(access.at[lane], rows, lane); });
 }
 
 template <class Element>
-void store_lanes(const wave& w, const lane_access& access, int from) {
-  const row* const rows = &w.v[from];
+void store_lanes(const wave& w, const lane_access& access) {
+  const row* const rows = &w.v[access.data];
   each_accessing_lane(w, access, [&](int lane) { Element::store(access.at[lane], rows, lane); });
   access.finish();
 }
@@ -133,9 +133,9 @@ instruction_ptr load_into_shared(assembly& line) {
 template <class Element>
 instruction_ptr load(assembly& line) {
   return action([from = addressing(line, 1, 0), to = line.vector_at(0)](wave& w) {
-    lane_access access(access_kind::load, Element::bytes, w.exec());
+    lane_access access(access_kind::load, Element::bytes, w.exec(), to);
     from.locate(w, access);
-    load_lanes<Element>(w, access, to);
+    load_lanes<Element>(w, access);
   });
 }
 
@@ -156,9 +156,9 @@ template <class Element>
 instruction_ptr store(assembly& line) {
   const addressing to(line, 0, 1);
   return action([to, from = line.vector_at(to.data_position())](wave& w) {
-    lane_access access(access_kind::store, Element::bytes, w.exec());
+    lane_access access(access_kind::store, Element::bytes, w.exec(), from);
     to.locate(w, access);
-    store_lanes<Element>(w, access, from);
+    store_lanes<Element>(w, access);
   });
 }
 
@@ -175,12 +175,12 @@ template <class Element, u32 Stride>
 instruction_ptr load_two(assembly& line) {
   return action([from = addressing(line, 1, 0), to = line.vector_at(0),
                  offsets = take_two_offsets<Element, Stride>(line)](wave& w) {
-    lane_access first(access_kind::load, Element::bytes, w.exec());
-    lane_access second(access_kind::load, Element::bytes, w.exec());
+    lane_access first(access_kind::load, Element::bytes, w.exec(), to);
+    lane_access second(access_kind::load, Element::bytes, w.exec(), to + Element::registers);
     from.locate(w, first, offsets[0]);
     from.locate(w, second, offsets[1]);
-    load_lanes<Element>(w, first, to);
-    load_lanes<Element>(w, second, to + Element::registers);
+    load_lanes<Element>(w, first);
+    load_lanes<Element>(w, second);
   });
 }
 
@@ -190,9 +190,9 @@ instruction_ptr store_two(assembly& line) {
                  from = std::array{line.vector_at(1), line.vector_at(2)},
                  offsets = take_two_offsets<Element, Stride>(line)](wave& w) {
     for (int which = 0; which < 2; ++which) {
-      lane_access access(access_kind::store, Element::bytes, w.exec());
+      lane_access access(access_kind::store, Element::bytes, w.exec(), from[which]);
       to.locate(w, access, offsets[which]);
-      store_lanes<Element>(w, access, from[which]);
+      store_lanes<Element>(w, access);
     }
   });
 }

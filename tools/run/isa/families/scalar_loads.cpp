@@ -23,7 +23,7 @@ class scalar_address {
 
   void load(wave& w, u32 bytes, void* to) const {
     w.has_polled |= is_coherent_;
-    w.owner->memory.read_uniform(w, aligned(base_.read<u64>(w) + offset(w), bytes), bytes, to);
+    read(w, aligned(base_.read<u64>(w) + offset(w), bytes), bytes, to);
   }
 
   /// Words past the buffer's end read as zero.
@@ -35,11 +35,16 @@ class scalar_address {
         static_cast<u32>(std::min<u64>(bytes, first < size ? (size - first) / 4 * 4 : 0));
     std::memset(to, 0, bytes);
     if (valid != 0) {
-      w.owner->memory.read_uniform(w, buffer.base() + first, valid, to);
+      read(w, buffer.base() + first, valid, to);
     }
   }
 
  private:
+  static void read(wave& w, u64 address, u32 bytes, void* to) {
+    w.owner->show_uniform_load(w, address, bytes);
+    w.owner->memory.read_uniform(w, address, bytes, to);
+  }
+
   static u64 aligned(u64 address, u32 bytes) { return address & ~u64{std::min(bytes, 4U) - 1}; }
   [[nodiscard]] u64 offset(const wave& w) const { return varying_.read<u32>(w) + constant_; }
 
