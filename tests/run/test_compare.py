@@ -90,9 +90,11 @@ class Compare(unittest.TestCase):
                 self.assertEqual(kinds, ["compare"] if name == "slot_for_each_wave" else [])
 
     def test_rounding_and_other_kernels_are_no_difference(self):
-        for name in ("f32", "f16", "bf16", "spread", "kernels_by_width"):
+        alike = [name for name in scenarios("checks") if name.startswith("alike.")]
+        self.assertTrue(alike)
+        for name in alike:
             with self.subTest(name):
-                self.assertEqual(compare("checks", f"alike.{name}"), (0, []))
+                self.assertEqual(compare("checks", name), (0, []))
 
     def test_an_integer_beside_a_float_gets_no_tolerance(self):
         status, (found,) = compare("checks", "index_beside_score")

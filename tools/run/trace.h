@@ -25,7 +25,8 @@ struct trace_record {
   topic subject = topic::writer;
   u32 process = 0;
   u64 id = 0;
-  u64 kind = 0;  ///< A writer's number_kind.
+  u32 kind = 0;  ///< This and the next are a writer's number_type.
+  u32 coarsest = 0;
   u64 bytes = 0;
   u64 offset = 0;  ///< In the allocation.
   u64 allocation_bytes = 0;

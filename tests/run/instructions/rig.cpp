@@ -142,7 +142,7 @@ struct rig::parts final : listener {
   void interrupt() override {}
   void progress(const launch& /*work*/, u64 /*blocks_started*/) override {}
   bool has_been_idle(std::chrono::seconds /*time*/) override { return false; }
-  void new_writer(u32 /*id*/, number_kind /*kind*/, const finding& /*description*/) override {}
+  void new_writer(u32 /*id*/, number_type /*type*/, const finding& /*description*/) override {}
 
   [[nodiscard]] u64 address_of_case(std::size_t index) const {
     return code.symbols().at(concat("case", index)).address;

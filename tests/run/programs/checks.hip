@@ -158,6 +158,40 @@ __global__ void sum_rows(const int* in, T* out) {
   out[blockIdx.x] = T(sum);
 }
 
+/// Each lane's part is rounded to T.
+template <class T>
+__global__ void sum_coarsely(const int* in, T* out) {
+  float part = 0;
+  for (int at = threadIdx.x; at < 256; at += warpSize) {
+    part += 1000.0F / static_cast<float>(in[at] + blockIdx.x + 300);
+  }
+  auto sum = static_cast<float>(T(part));
+  for (int distance = warpSize / 2; distance > 0; distance /= 2) {
+    sum += __shfl_xor(sum, distance);
+  }
+  out[blockIdx.x] = T(sum);
+}
+
+template <class From, class To>
+__global__ void widen(const From* in, To* out) {
+  out[threadIdx.x] = static_cast<To>(static_cast<float>(in[threadIdx.x])) * 3;
+}
+
+/// The lanes that skip the branch keep their float.
+__global__ void clear_some(const int* in, int* out) {
+  float sum = 0;
+  for (int first = 0; first < warpSize; ++first) {
+    for (int at = first; at < 256; at += warpSize) {
+      sum += 1000.0F / static_cast<float>(in[at] + threadIdx.x + 3);
+    }
+  }
+  if (in[threadIdx.x] % 8 == 0) {
+    atomicAdd(out + in[threadIdx.x] + 1024, 1);
+    sum = 0;
+  }
+  reinterpret_cast<float*>(out)[threadIdx.x] = sum;
+}
+
 /// Every thread reads the same address, so the load is a scalar one.
 template <class T>
 __global__ void spread(const T* __restrict__ in, T* __restrict__ out) {
@@ -227,6 +261,21 @@ int sums() {
   T* const out = to_device(std::vector<T>(2000));
   sum_rows<<<2000, device_lanes()>>>(numbers(), out);
   return read_back(out, 2000 * sizeof(T));
+}
+
+template <class From, class To>
+int widened_sums() {
+  From* const totals = to_device(std::vector<From>(1000));
+  To* const out = to_device(std::vector<To>(1000));
+  sum_coarsely<<<1000, device_lanes()>>>(numbers(), totals);
+  widen<<<1, 1000>>>(totals, out);
+  return read_back(out, 1000 * sizeof(To));
+}
+
+int partly_cleared() {
+  int* const out = zeros(2048);
+  clear_some<<<1, 128>>>(numbers(), out);
+  return read_back(out, 512);
 }
 
 int spread_sums() {
@@ -314,6 +363,10 @@ int main(int count, char** words) {
                        {"alike.f16", sums<__half>},
                        {"alike.bf16", sums<__hip_bfloat16>},
                        {"alike.spread", spread_sums},
+                       {"alike.f32_in_f64", widened_sums<float, double>},
+                       {"alike.f16_in_f32", widened_sums<__half, float>},
+                       {"alike.bf16_in_f32", widened_sums<__hip_bfloat16, float>},
+                       {"alike.partly_cleared", partly_cleared},
                        {"earlier_kernel", earlier_kernel},
                        {"index_beside_score", run<store_candidates>},
                        {"alike.kernels_by_width", kernels_by_width},

@@ -31,7 +31,6 @@ bool active_lanes_differ(const wave& w, const row& values) {
 }  // namespace
 
 void history::merge(const history& other) {
-  kind = std::max(kind, other.kind);
   last_site = std::max(last_site, other.last_site);
   steered_by = std::max(steered_by, other.steered_by);
   const history& low = other.reached < reached ? other : *this;
@@ -75,16 +74,6 @@ void wave_history::set_results(const wave& w, const history& value) {
       result = merged;
     }
   }
-}
-
-number_kind wave_history::kind_of_word(const wave& w, int word) const {
-  number_kind kind = number_kind::integer;
-  for (const footprint::registers& range : w.current->touches.operands) {
-    if (!range.is_result && !range.is_selector && word < range.count) {
-      kind = std::max(kind, at(range, word).kind);
-    }
-  }
-  return kind;
 }
 
 /// The compiler also tests a whole mask when it knows that the lanes agree, and that is no vote.
@@ -152,23 +141,7 @@ void wave_history::follow(const wave& w, const site_finder& site_here) {
   } else if (touches.shift_count && shift_wraps(w, w.v[*touches.shift_count])) {
     value.merge({.site = site_here(w), .reached = state::wrapped_shift});
   }
-
-  if (touches.produces && touches.does != role::comparison) {
-    value.kind = *touches.produces;
-  } else if (touches.does != role::move && touches.does != role::cross_lane &&
-             value.kind == number_kind::f32) {
-    value.kind = number_kind::reshaped_f32;
-  }
-  const std::array kinds{kind_of_word(w, 0), kind_of_word(w, 1)};
   set_results(w, value);
-  if (touches.does == role::move && !touches.operands.empty() && touches.operands[0].count == 2) {
-    // One move may carry a float and an integer.
-    const footprint::registers& pair = touches.operands[0];
-    for (int word = 0; word < 2; ++word) {
-      (pair.is_vector ? vector(pair.first + word) : scalar(pair.first + word)).kind =
-          kinds.at(word);
-    }
-  }
 }
 
 }  // namespace warp::detail::run

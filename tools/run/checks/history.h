@@ -25,7 +25,6 @@ struct history {
   u32 last_site = 0;   ///< The latest cross-lane operation that it went through.
   u32 steered_by = 0;  ///< One that only chose it, through a condition or an address.
   state reached = state::none;
-  number_kind kind = number_kind::integer;
 
   void merge(const history& other);
   /// The site to blame for what this value decides, when it is used as a number.
@@ -52,7 +51,6 @@ class wave_history {
   [[nodiscard]] const history& at(const footprint::registers& range, int offset) const;
   [[nodiscard]] u32 lead_of_mask(const wave& w, int first) const;
   [[nodiscard]] u32 lead_of_condition(const wave& w, const history& sources) const;
-  [[nodiscard]] number_kind kind_of_word(const wave& w, int word) const;
   void follow_control(const wave& w, const history& sources);
 
   std::array<history, spare_register + 1> vectors_;

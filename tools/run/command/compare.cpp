@@ -13,7 +13,7 @@ namespace {
 using topic = trace_record::topic;
 
 struct writer {
-  number_kind kind = number_kind::integer;
+  number_type type;
   finding description;
 };
 
@@ -36,7 +36,8 @@ class trace {
       }
       if (record.subject == topic::writer) {
         writers[{record.process, record.id}] = {
-            .kind = static_cast<number_kind>(record.kind),
+            .type = {.kind = static_cast<number_kind>(record.kind),
+                     .coarsest = static_cast<number_kind>(record.coarsest)},
             .description = decode(read(position, record.payload_bytes)).value_or(message{}).about};
       } else if (record.subject == topic::input) {
         inputs.push_back(record);
@@ -84,19 +85,22 @@ struct side {
     return found == run->writers.end() ? nullptr : &found->second;
   }
 
-  [[nodiscard]] number_kind kind_of(u64 index) const {
-    const writer* const known = writer_of(index);
-    return known != nullptr ? known->kind : number_kind::integer;
-  }
-
   trace* run;
   output at;
   std::string payload;
 };
 
+number_type type_at(const side& a, const side& b, u64 index) {
+  number_type type;
+  for (const writer* const known : {a.writer_of(index), b.writer_of(index)}) {
+    type.merge(known != nullptr ? known->type : number_type{});
+  }
+  return type;
+}
+
 std::optional<u64> first_difference(const side& a, const side& b, std::optional<double> tolerance) {
   const u64 size = a.bytes().size();
-  std::map<number_kind, rounding_judge> judges;
+  std::map<std::pair<number_kind, number_kind>, rounding_judge> judges;
   for (u64 index = 0; index < size; index += 4) {
     const bool is_one_sided = std::min(a.writer_id(index), b.writer_id(index)) == nobody &&
                               std::max(a.writer_id(index), b.writer_id(index)) > the_host;
@@ -106,10 +110,12 @@ std::optional<u64> first_difference(const side& a, const side& b, std::optional<
     if (a.bytes().substr(index, 4) == b.bytes().substr(index, 4)) {
       continue;
     }
-    const number_kind kind = std::max(a.kind_of(index), b.kind_of(index));
-    const auto is_of_kind = [&](u64 at) { return std::max(a.kind_of(at), b.kind_of(at)) == kind; };
-    const rounding_judge& judge =
-        judges.try_emplace(kind, kind, a.bytes(), b.bytes(), is_of_kind, tolerance).first->second;
+    const number_type type = type_at(a, b, index);
+    const auto is_of_kind = [&](u64 at) { return type_at(a, b, at).kind == type.kind; };
+    const rounding_judge& judge = judges
+                                      .try_emplace({type.kind, type.coarsest}, type, a.bytes(),
+                                                   b.bytes(), is_of_kind, tolerance)
+                                      .first->second;
     if ((a.writer_of(index) == nullptr) != (b.writer_of(index) == nullptr) ||
         !judge.is_rounding(index)) {
       return index;
@@ -170,7 +176,7 @@ finding describe_difference(const side& a, const side& b, u64 index, std::size_t
                                                   : concat(lead.run->target, " ran ", fault.where,
                                                            shape_in(*other.run, fault.kernel));
 
-  const number_kind kind = std::max(a.kind_of(index), b.kind_of(index));
+  const number_kind kind = type_at(a, b, index).kind;
   const auto value_in = [&](const side& one) {
     return concat(describe_value(kind, one.bytes(), index), " on ", one.run->target,
                   one.writer_of(index) == nullptr ? ", where no kernel wrote it" : "");

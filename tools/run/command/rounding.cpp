@@ -50,10 +50,11 @@ double value_at(number_kind kind, std::string_view bytes, u64 index) {
 
 }  // namespace
 
-rounding_judge::rounding_judge(number_kind kind, std::string_view a, std::string_view b,
+rounding_judge::rounding_judge(number_type type, std::string_view a, std::string_view b,
                                const std::function<bool(u64)>& is_of_kind,
                                std::optional<double> tolerance)
     : a_(a), b_(b) {
+  const number_kind kind = type.kind;
   // Integer instructions on a float most often round it to bf16, and otherwise keep it a float.
   std::vector<number_kind> kinds{kind};
   if (kind == number_kind::reshaped_f32 || kind == number_kind::integer) {
@@ -71,9 +72,10 @@ rounding_judge::rounding_judge(number_kind kind, std::string_view a, std::string
     }
     const auto median = sizes.begin() + static_cast<std::ptrdiff_t>(sizes.size() / 2);
     std::ranges::nth_element(sizes, median);
-    readings_.push_back({.kind = as,
-                         .tolerance = tolerance.value_or(default_tolerance(as)),
-                         .typical = sizes.empty() ? 0 : *median});
+    readings_.push_back(
+        {.kind = as,
+         .tolerance = tolerance.value_or(default_tolerance(std::max(as, type.coarsest))),
+         .typical = sizes.empty() ? 0 : *median});
   }
 }
 

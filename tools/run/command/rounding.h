@@ -14,7 +14,7 @@ namespace warp::detail::run {
 class rounding_judge {
  public:
   /// `is_of_kind` says which words of the two buffers hold this kind of number.
-  rounding_judge(number_kind kind, std::string_view a, std::string_view b,
+  rounding_judge(number_type type, std::string_view a, std::string_view b,
                  const std::function<bool(u64)>& is_of_kind, std::optional<double> tolerance);
 
   /// Of the word at this byte.

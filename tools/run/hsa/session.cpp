@@ -104,8 +104,8 @@ bool session::has_been_idle(std::chrono::seconds time) {
          shader_clock() - last_signal_change() > time.count() * shader_clock_hertz;
 }
 
-void session::new_writer(u32 id, number_kind kind, const finding& description) {
-  trace_writer(id, kind, description);
+void session::new_writer(u32 id, number_type type, const finding& description) {
+  trace_writer(id, type, description);
 }
 
 bool session::checks(const std::string& kernel_name) const {

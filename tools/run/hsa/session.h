@@ -39,7 +39,7 @@ class session final : public listener {
   void interrupt() override;
   void progress(const launch& work, u64 blocks_started) override;
   bool has_been_idle(std::chrono::seconds time) override;
-  void new_writer(u32 id, number_kind kind, const finding& description) override;
+  void new_writer(u32 id, number_type type, const finding& description) override;
 
   [[nodiscard]] bool checks(const std::string& kernel_name) const;
 

@@ -86,10 +86,12 @@ void write_if_a_kernel_wrote(const void* begin) {
 
 }  // namespace
 
-void trace_writer(u32 id, number_kind kind, const finding& description) {
-  immortal<trace_file>().write(
-      {.subject = trace_record::topic::writer, .id = id, .kind = static_cast<u64>(kind)},
-      encode({.about = description}));
+void trace_writer(u32 id, number_type type, const finding& description) {
+  immortal<trace_file>().write({.subject = trace_record::topic::writer,
+                                .id = id,
+                                .kind = static_cast<u32>(type.kind),
+                                .coarsest = static_cast<u32>(type.coarsest)},
+                               encode({.about = description}));
 }
 
 void trace_copy(const void* to, const void* from, u64 bytes) {

@@ -5,7 +5,7 @@
 namespace warp::detail::run {
 
 // These do nothing unless the command asked for a trace.
-void trace_writer(u32 id, number_kind kind, const finding& description);
+void trace_writer(u32 id, number_type type, const finding& description);
 void trace_copy(const void* to, const void* from, u64 bytes);
 
 /// The program reads such memory without a copy, so it is recorded when it is freed, or at the end.

@@ -75,6 +75,21 @@ std::optional<int> shift_count_of(const assembly& line, const std::string& opera
   return std::nullopt;
 }
 
+bool extracts_bit_16(const assembly& line, const std::string& operation) {
+  const auto is = [&](std::size_t position, i64 value) {
+    return line.at(position).kind == operand::form::integer && line.at(position).integer == value;
+  };
+  return (operation == "v_bfe_u32" && is(2, 16) && is(3, 1)) ||
+         (operation == "s_bfe_u32" && is(2, 1 << 16 | 16));
+}
+
+std::optional<int> fixed_lane_of(const assembly& line, const std::string& operation) {
+  if (has_any(operation, {"readlane", "writelane"}) && line.at(2).kind == operand::form::integer) {
+    return static_cast<u8>(line.at(2).integer);
+  }
+  return std::nullopt;
+}
+
 std::size_t result_count(const assembly& line, const std::string& operation, role does) {
   const std::string& name = line.mnemonic();
   switch (does) {
@@ -110,6 +125,8 @@ footprint footprint::of(const assembly& line, const std::string& operation) {
       .reads_scc = has_any(operation, {"_scc", "s_cselect", "s_cmov", "s_addc", "s_subb"}),
       .reads_first_lane = contains(operation, "readfirstlane"),
       .counts_lanes_below = contains(operation, "mbcnt"),
+      .takes_bit_16 = extracts_bit_16(line, operation),
+      .fixed_lane = fixed_lane_of(line, operation),
       .shift_count = shift_count_of(line, operation),
       .operands = {},
       .scalars = {}};

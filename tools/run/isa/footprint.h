@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bitset>
 #include <vector>
 
@@ -9,6 +10,17 @@ namespace warp::detail::run {
 
 /// Ordered so that the larger of two is the better guess for a value made from both.
 enum class number_kind : u8 { integer, f64, f32, reshaped_f32, f16, bf16 };
+
+struct number_type {
+  number_kind kind = number_kind::integer;
+  number_kind coarsest = number_kind::integer;  ///< Of the floats that it was computed through.
+
+  void merge(const number_type& other) {
+    kind = std::max(kind, other.kind);
+    coarsest = std::max(coarsest, other.coarsest);
+  }
+  bool operator==(const number_type&) const = default;
+};
 
 /// What the checks need to know of an instruction. It follows from the text, so an operation's own
 /// definition never mentions it.
@@ -54,6 +66,8 @@ struct footprint {
   bool writes_exec = false;
   bool reads_first_lane = false;
   bool counts_lanes_below = false;
+  bool takes_bit_16 = false;       ///< As rounding a float to bf16 does, to break a tie.
+  std::optional<int> fixed_lane;   ///< The one lane that it reads or writes.
   std::optional<int> shift_count;  ///< The vector register that gives a 32-bit shift its count.
   std::vector<registers> operands;
   std::bitset<slot::count> scalars;  ///< All that it may read or write, named or not.

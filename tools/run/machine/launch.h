@@ -30,7 +30,7 @@ class listener {
   /// Whether nothing but one launch has been going on for this long.
   virtual bool has_been_idle(std::chrono::seconds time) = 0;
   /// Describes a store of a traced launch, before memory refers to it by this number.
-  virtual void new_writer(u32 id, number_kind kind, const finding& description) = 0;
+  virtual void new_writer(u32 id, number_type type, const finding& description) = 0;
 };
 
 using extent = std::array<u32, 3>;
