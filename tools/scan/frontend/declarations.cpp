@@ -124,7 +124,7 @@ void lowering::describe_kernel(const clang::FunctionDecl& declaration, function&
     }
   }
   if (const auto* bounds = declaration.getAttr<clang::AMDGPUFlatWorkGroupSizeAttr>()) {
-    const llvm::SaveAndRestore<const function*> inside(current_, &kernel);
+    const llvm::SaveAndRestore<function*> inside(current_, &kernel);
     kernel.launch_bound = lower(bounds->getMax());
   }
 }

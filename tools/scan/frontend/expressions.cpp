@@ -30,7 +30,7 @@ const clang::Expr* wrapped_by(const clang::Expr& expression) {
     return property->getSyntacticForm();
   }
   if (llvm::isa<clang::ParenExpr, clang::FullExpr, clang::CXXBindTemporaryExpr,
-                clang::SubstNonTypeTemplateParmExpr, clang::CXXRewrittenBinaryOperator>(
+                clang::CXXRewrittenBinaryOperator>(
           expression)) {
     return llvm::cast<clang::Expr>(*expression.child_begin());
   }
@@ -76,6 +76,13 @@ node& lowering::make_arithmetic(operation what, const clang::Expr& expression, c
 const node* lowering::make_assignment(location where, const node* object, const node* assigned) {
   note_change(*object);
   return &make(form::assign, where, {object, assigned});
+}
+
+const node* lowering::make_width(const clang::Expr& expression) {
+  node& width = make(form::width, expression);
+  width.number = out_.lanes;
+  note_host_read(width, expression.getExprLoc());
+  return &width;
 }
 
 const node* lowering::make_dimensions(location where, const nodes& sizes) {
@@ -136,6 +143,12 @@ const node* lowering::argument(const clang::Expr& expression, bool may_be_size) 
 }
 
 const node* lowering::lower_expression(const clang::Expr& expression) {
+  if (const auto* given = llvm::dyn_cast<clang::SubstNonTypeTemplateParmExpr>(&expression)) {
+    // Instantiation has lost where the argument came from, so only the parameter's name is left.
+    node& substituted = make(form::sequence, expression, {lower(given->getReplacement())});
+    substituted.names_width = names_wave_size(*given->getParameter());
+    return &substituted;
+  }
   if (const clang::Expr* inner = wrapped_by(expression)) {
     return lower(inner);
   }
@@ -168,6 +181,9 @@ const node* lowering::lower_expression(const clang::Expr& expression) {
                                 ? lower_constant(expression)
                                 : nullptr) {
       return known;
+    }
+    if (named.getName() == "maxThreadsPerBlock" && files_.is_toolchains(named.getLocation())) {
+      return &make(form::block_limit, expression);
     }
     const node* object = lower(access->getBase());
     node& member = make(form::member, expression,
@@ -209,7 +225,7 @@ const node* lowering::lower_expression(const clang::Expr& expression) {
     if (const clang::FunctionTemplateDecl* generic = lambda->getDependentCallOperator()) {
       visit(*generic);
     } else {
-      function_of(*lambda->getCallOperator());
+      current_->mentions.push_back(&function_of(*lambda->getCallOperator()));
     }
     nodes steps;  // Plain captures are read from the variables themselves.
     for (const clang::LambdaCapture& capture : lambda->captures()) {
@@ -252,11 +268,7 @@ const node* lowering::lower_constant(const clang::Expr& leaf) {
   }
   node& known = make(form::constant, leaf);
   known.number = *number;
-  named_constant* origin = origins_.of(leaf, *number);
-  known.origin = origin;
-  if (origin != nullptr && !origin->first_use.is_users) {
-    origin->first_use = known.at;
-  }
+  known.origin = origins_.of(leaf, *number);
   if (current_->is_for_host) {
     const auto* call = llvm::dyn_cast<clang::CallExpr>(&leaf);
     const location word = call == nullptr ? leaf.getExprLoc() : call->getCallee()->getExprLoc();
@@ -268,19 +280,14 @@ const node* lowering::lower_constant(const clang::Expr& leaf) {
 
 const node* lowering::lower_name(const clang::Expr& expression, const clang::ValueDecl& named) {
   if (const auto* callee = llvm::dyn_cast<clang::FunctionDecl>(&named)) {
-    function_of(*callee).is_address_taken = true;
     return lower_function(expression, *callee);
   }
-  const location where = expression.getExprLoc();
   const auto* object = llvm::dyn_cast<clang::VarDecl>(&named);
   const bool is_global = object != nullptr && object->hasGlobalStorage() && !object->isStaticLocal();
   // Up to ROCm 6 it is a constant, and the host pass has one too.
   if (is_global && named.getName() == "warpSize" && files_.is_toolchains(named.getLocation()) &&
       !(out_.target.empty() && named.getType()->isIntegerType())) {
-    node& width = make(form::width, expression);
-    width.number = out_.lanes;
-    note_host_read(width, where);
-    return &width;
+    return make_width(expression);
   }
   const bool is_fixed = object == nullptr || named.getType().isConstant(context_);
   // Host code follows its own locals, so that a finding names the first read and not each alias.
@@ -317,6 +324,7 @@ const node* lowering::lower_function(const clang::Expr& expression,
                                      const clang::FunctionDecl& named) {
   node& reference = make(form::function, expression);
   reference.callee = &function_of(named);
+  current_->mentions.push_back(reference.callee);
   if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(&expression)) {
     for (const clang::TemplateArgumentLoc& written : name->template_arguments()) {
       if (written.getArgument().getKind() == clang::TemplateArgument::Expression &&
@@ -429,7 +437,7 @@ const node* lowering::lower_binary(const clang::BinaryOperator& binary) {
       break;
   }
   if (binary.getOpcode() == clang::BO_Add && binary.getLHS()->getType()->isPointerType()) {
-    return &make(form::address, where, {&make(form::element, where, {left, right})});
+    return &make(form::offset, where, {left, right});
   }
   const std::optional<operation> what = operation_of(binary.getOpcode());
   return what ? &make_arithmetic(*what, binary, left, right)
@@ -469,7 +477,6 @@ const node* lowering::lower_call(const clang::CallExpr& call) {
   if (callee == nullptr) {
     made.parts.push_back(lower(call.getCallee()));
   } else {
-    function_of(*callee).is_called = true;
     made.parts.push_back(lower_function(*call.getCallee()->IgnoreParenImpCasts(), *callee));
     made.name = function_of(*callee).name;
     made.names_width = names_wave_size(*callee);
@@ -502,8 +509,8 @@ const node* lowering::lower_construction(const clang::CXXConstructExpr& construc
   if (is_dim3(construction.getType())) {
     return make_dimensions(where, arguments);
   }
-  function& callee = function_of(constructor);
-  callee.is_called = true;
+  const function& callee = function_of(constructor);
+  current_->mentions.push_back(&callee);
   node& reference = make(form::function, where);
   reference.callee = &callee;
   const int object = new_variable();

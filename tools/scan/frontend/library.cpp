@@ -19,6 +19,16 @@ llvm::StringRef outermost_namespace(const clang::Decl& declaration) {
   return name;
 }
 
+wave_operation shuffle_named(llvm::StringRef name) {
+  if (name.ends_with_insensitive("xor")) {
+    return wave_operation::shuffle_xor;
+  }
+  if (name.ends_with_insensitive("up")) {
+    return wave_operation::shuffle_up;
+  }
+  return name.ends_with_insensitive("down") ? wave_operation::shuffle_down : wave_operation::shuffle;
+}
+
 /// The template argument that says how many lanes work together.
 std::optional<std::int64_t> group_argument(const clang::TemplateDecl* pattern,
                                            const clang::TemplateArgumentList* given) {
@@ -59,6 +69,10 @@ const node* lowering::lower_builtin_variable(const clang::MSPropertyRefExpr& pro
     is = form::thread_index;
   } else if (owner == "__hip_builtin_blockDim_t") {
     is = form::block_size;
+  } else if (owner == "__hip_builtin_blockIdx_t") {
+    is = form::block_index;
+  } else if (owner == "__hip_builtin_gridDim_t") {
+    is = form::grid_size;
   }
   node& read = make_number(static_cast<std::int64_t>(axis), property.getExprLoc(), is);
   read.type = type_of(property.getPropertyDecl()->getType());
@@ -132,7 +146,7 @@ const node* lowering::lower_hip_wave_call(const library_call& site) {
   };
   if (name.starts_with("__shfl")) {
     return &wave(site,
-                 name == "__shfl" ? wave_operation::shuffle : wave_operation::shuffle_by_distance,
+                 shuffle_named(name),
                  {given(0), given(1), given(2), has_mask ? argument_of(site, 0) : nullptr});
   }
   if (is_any(name, {"__ballot", "__ballot64", "__builtin_amdgcn_ballot_w64"})) {
@@ -152,9 +166,6 @@ const node* lowering::lower_hip_wave_call(const library_call& site) {
   if (name == "__syncwarp") {
     return over_wave(wave_operation::barrier);
   }
-  if (is_any(name, {"__ffsll", "__builtin_ffsll"})) {
-    return over_wave(wave_operation::lowest_bit);
-  }
   if (is_any(name, {"__lane_id", "__ockl_lane_u32"}) ||
       (name == "__builtin_amdgcn_mbcnt_hi" &&
        constant_value(*site.call.getArg(0), context_) == UINT32_MAX)) {
@@ -164,7 +175,7 @@ const node* lowering::lower_hip_wave_call(const library_call& site) {
     return nullptr;
   }
   if (name == "wavefrontsize") {
-    return &make(form::width, site.call);
+    return make_width(site.call);
   }
   if (name == "workitem_id_x") {
     return &make_number(0, where, form::thread_index);
@@ -183,7 +194,8 @@ const node* lowering::lower_hip_wave_call(const library_call& site) {
 const node* lowering::lower_primitive_call(const library_call& site) {
   const location where = site.call.getExprLoc();
   const auto given = [&](unsigned index) { return argument_of(site, index); };
-  if (const std::optional<std::int64_t> group = group_of_object(site.object)) {
+  if (const std::optional<std::int64_t> group = group_of_object(site.object);
+      group && site.object->getBestDynamicClassType()->getName().starts_with_insensitive("warp")) {
     node& inputs = make(form::unknown, where);
     nodes parts{&inputs, nullptr, &make_number(*group, where), nullptr};
     for (const clang::Expr* passed : site.call.arguments()) {
@@ -202,13 +214,13 @@ const node* lowering::lower_primitive_call(const library_call& site) {
   if (site.name.starts_with("warp_shuffle") && site.call.getNumArgs() == 3) {
     return &wave(
         site,
-        site.name == "warp_shuffle" ? wave_operation::shuffle : wave_operation::shuffle_by_distance,
+        shuffle_named(site.name),
         {given(0), given(1), given(2)});
   }
   if (const auto group = group_of_function(site.callee); group && site.name.starts_with("Shuffle")) {
     return &wave(
         site,
-        site.name == "ShuffleIndex" ? wave_operation::shuffle : wave_operation::shuffle_by_distance,
+        shuffle_named(site.name),
         {given(0), given(1), &make_number(*group, where)});
   }
   if (is_any(site.name, {"ballot", "WARP_BALLOT"})) {
@@ -277,7 +289,7 @@ const node* lowering::lower_group_call(const library_call& site) {
   }
   if (site.name.starts_with("shfl")) {
     return in_tile(
-        site.name == "shfl" ? wave_operation::shuffle : wave_operation::shuffle_by_distance,
+        shuffle_named(site.name),
         given(0), given(1));
   }
   if (site.name == "ballot") {
@@ -292,10 +304,12 @@ const node* lowering::lower_runtime_call(const library_call& site) {
   if (site.name == "hipDeviceGetAttribute") {
     const auto* asked = llvm::dyn_cast_or_null<clang::NamedDecl>(
         site.call.getArg(1)->IgnoreParenCasts()->getReferencedDeclOfCallee());
-    if (asked != nullptr && asked->getName() == "hipDeviceAttributeWarpSize") {
+    const llvm::StringRef name = asked == nullptr ? "" : asked->getName();
+    const bool is_size = name == "hipDeviceAttributeWarpSize";
+    if (is_size || name == "hipDeviceAttributeMaxThreadsPerBlock") {
       const node* object = &make(form::element, where, {given(0)});
       return &make(form::sequence, site.call,
-                   {make_assignment(where, object, &make(form::width, where)),
+                   {make_assignment(where, object, &make(is_size ? form::width : form::block_limit, where)),
                     &make(form::unknown, where)});
     }
   }

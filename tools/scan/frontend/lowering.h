@@ -67,6 +67,7 @@ class lowering {
   const node* lower_primitive_call(const library_call& site);
   const node* lower_group_call(const library_call& site);
   const node* lower_runtime_call(const library_call& site);
+  const node* make_width(const clang::Expr& expression);
   const node* argument_of(const library_call& site, unsigned index);
   node& wave(const library_call& site, wave_operation what, nodes parts);
 
@@ -90,7 +91,7 @@ class lowering {
   std::vector<std::pair<const clang::FunctionDecl*, function*>> undefined_;
 
   const clang::FunctionDecl* definition_ = nullptr;
-  const function* current_ = nullptr;
+  function* current_ = nullptr;
   std::string role_;          ///< Stands for the place in host_reads, where passes see other lines.
   std::vector<int> changed_;  ///< The variables written so far in this function.
   llvm::DenseSet<const clang::Decl*> expanding_;

@@ -53,7 +53,7 @@ void origins::gather(const clang::Stmt& statement, std::int64_t number, named_co
       named_constant* found = of(leaf, *read);
       if (found == nullptr && *read == number && llvm::isa<clang::IntegerLiteral>(leaf)) {
         literal = leaf.getBeginLoc();
-      } else if (found != nullptr && (found->choice != chosen_by::nothing || *read == number) &&
+      } else if (found != nullptr && (found->choice != chosen_by::nothing || *read == number || found->hint == name_hint::wave_size) &&
                  (strongest == nullptr || found->choice > strongest->choice)) {
         strongest = found;
       }
@@ -81,6 +81,9 @@ named_constant* origins::of_definition(const clang::NamedDecl& owner, const clan
   const chosen_by inherited = read == nullptr ? chosen_by::nothing : read->choice;
   const bool is_derived = read != nullptr && (read->number == number || is_width(read->number));
   if (is_derived && (inherited >= choice || literal.isInvalid())) {
+    if (read->number == number && read->hint == name_hint::none) {
+      read->hint = std::max(read->hint, hint_of(owner.getNameAsString()));
+    }
     return entry->second = read;
   }
   return entry->second = &out_.constants.emplace_back(
@@ -88,7 +91,7 @@ named_constant* origins::of_definition(const clang::NamedDecl& owner, const clan
                             .defined = files_.site_of(where),
                             .number = number,
                             .choice = std::max(choice, inherited),
-                            .is_local = owner.getDeclContext()->isFunctionOrMethod()});
+                            .hint = hint_of(owner.getNameAsString())});
 }
 
 }  // namespace warp::detail::scan

@@ -56,7 +56,6 @@ class action : public clang::ASTFrontendAction {
       out_.lanes = static_cast<int>(compiler.getTarget().getGridValue().GV_Warp_Size);
       out_.max_block_threads = static_cast<int>(compiler.getTarget().getGridValue().GV_Max_WG_Size);
     }
-    out_.is_relocatable = compiler.getLangOpts().GPURelocatableDeviceCode != 0;
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     auto files = std::make_unique<sources>(preprocessor, out_);
     auto result = std::make_unique<consumer>(*files, out_);

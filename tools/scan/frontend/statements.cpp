@@ -77,7 +77,7 @@ const node* lowering::lower(const clang::Stmt* statement) {
 /// Under `#if`, each pass may read another line, so the line cannot be what pairs them.
 const node* lowering::lower_chosen(const clang::Expr& expression, location where,
                                    llvm::StringRef role) {
-  const bool is_chosen = current_->is_for_host && files_.choice_at(where) >= chosen_by::target;
+  const bool is_chosen = current_->is_for_host && files_.choice_at(where) != chosen_by::nothing;
   const llvm::SaveAndRestore<std::string> inside(role_, is_chosen ? role.str() : role_);
   return operand(expression);
 }

@@ -10,6 +10,8 @@
 #include <unordered_set>
 #include <vector>
 
+#include "scan/model/names.h"
+
 namespace warp::detail::scan {
 
 constexpr int narrow_wave = 32;
@@ -33,8 +35,7 @@ struct named_constant {
   site defined;
   std::int64_t number = 0;
   chosen_by choice = chosen_by::nothing;
-  bool is_local = false;
-  site first_use{};
+  name_hint hint = name_hint::none;
 };
 
 struct integer_type {
@@ -65,17 +66,20 @@ constexpr bool is_comparison(operation what) { return what >= operation::less; }
 
 enum class wave_operation : std::uint8_t {
   shuffle,  ///< From the lane with a given number.
-  shuffle_by_distance,
+  shuffle_xor,
+  shuffle_up,
+  shuffle_down,
   ballot,
   lane_mask,   ///< A mask that does not come from a vote, such as __lanemask_lt().
   vote,        ///< Any or all.
   collective,  ///< A reduction, scan, sort or exchange.
   first_lane,
-  lowest_bit,
   tile,
   barrier,
   unknown_exchange,  ///< DPP, swizzles and permutes.
 };
+
+constexpr bool is_shuffle(wave_operation what) { return what <= wave_operation::shuffle_down; }
 
 /// The comments give the meaning of a node's `parts` and `number`.
 enum class form : std::uint8_t {
@@ -84,10 +88,14 @@ enum class form : std::uint8_t {
   width,         ///< The device's real width.
   thread_index,  ///< `number` is the axis, or `flat_axis`.
   block_size,    ///< `number` is the axis.
+  block_index,   ///< `number` is the axis.
+  grid_size,
+  block_limit,  ///< The most threads that the device allows in a block.
   lane_index,
   variable,    ///< `number` indexes program::variables.
   member,      ///< The object. `name` is the field.
   element,     ///< The pointer, and any index.
+  offset,      ///< The pointer, and what is added to it.
   address,     ///< The object. `number` is its length if it is an array.
   convert,     ///< The operand.
   arithmetic,  ///< Left and right.
@@ -149,13 +157,12 @@ struct function {
   bool is_for_device = false;
   bool is_for_host = false;
   bool is_exported = false;  ///< Other files can call it.
-  bool is_called = false;
-  bool is_address_taken = false;
   std::string pattern{};                ///< A kernel's name, with each argument of 32 or 64 left out.
   std::vector<int> width_arguments{};   ///< Those arguments.
   const node* launch_bound = nullptr;
   std::vector<int> parameters{};  ///< `this` comes first.
   const node* body = nullptr;
+  std::vector<const function*> mentions{};  ///< What its body calls, launches or points to.
 };
 
 /// A comment that silences a line. No kinds mean all.
@@ -170,7 +177,6 @@ struct program {
   int lanes = 0;
   int max_block_threads = 0;
   bool has_assertions = true;
-  bool is_relocatable = false;  ///< Device code in other files can call this file's.
 
   std::deque<function> functions;
   std::vector<variable> variables;
