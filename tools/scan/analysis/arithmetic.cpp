@@ -4,8 +4,6 @@
 namespace warp::detail::scan {
 namespace {
 
-constexpr std::array<std::string_view, 3> axis_names{"x", "y", "z"};
-
 bool is_bitwise(operation what) {
   return what == operation::bit_and || what == operation::bit_or || what == operation::bit_xor;
 }
@@ -110,7 +108,7 @@ value walker::walk_thread(const node& index) {
   value thread{.known = out_.terms.leaf(term::thread, index.number),
                .counts_threads = axis == 0 || axis == flat_axis};
   const value row = launched_size(0);
-  if (is_width(row.number().value_or(0)) && row.from.disputed == nullptr && axis < 2) {
+  if (out_.block.is_known && is_width(out_.block.size[0]) && axis < 2) {
     if (block_cut_ == nullptr) {
       block_cut_ = &out_.groups.emplace_back(cut{.at = launched_->at,
                                                  .period = out_.block.size[0],

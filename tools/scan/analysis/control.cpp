@@ -10,7 +10,6 @@ namespace {
 /// Past these, host code is not followed into a call. The callee is then walked on its own.
 constexpr int max_host_steps = 300'000;
 constexpr int max_helper_depth = 6;
-constexpr std::size_t max_call_depth = 200;
 
 const node& without_wrappers(const node& step) {
   const bool wraps = step.is == form::convert ||
@@ -23,12 +22,14 @@ const node& without_wrappers(const node& step) {
 void walker::run(const function& root, const launch* launched) {
   launched_ = launched;
   caller_ = root.defined;
+  if (root.launch_bound != nullptr) {
+ out_.launch_bound = walk(*root.launch_bound);
+}
   std::vector<value> arguments;
   if (launched != nullptr) {
     // Other arguments may be examples, as in a test, and must not rule out a branch.
     for (const value& given : launched->arguments) {
-      const std::int64_t number = given.number().value_or(0);
-      arguments.push_back(given.from.by_width && number == out_.lanes ? real_width() : value());
+      arguments.push_back(given.from.by_width && given.number() == out_.lanes ? real_width() : value());
     }
   }
   const value result = enter(root, arguments);

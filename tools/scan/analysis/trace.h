@@ -1,6 +1,7 @@
 // What a walk through a kernel, or through host code, saw. The checks read this and nothing else.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -68,6 +69,15 @@ struct launch {
   value block{};
   std::vector<value> arguments{};
   bool is_by_chip = false;  ///< The host chose it by something else than the width.
+
+  /// The block's size, or 0 if that is unknown.
+  [[nodiscard]] std::int64_t known_threads() const {
+    std::int64_t threads = 1;
+    for (const std::string_view axis : axis_names) {
+      threads *= std::clamp<std::int64_t>(block.member(axis).number().value_or(0), 0, UINT16_MAX);
+    }
+    return threads;
+  }
 };
 
 struct disputed_use {
@@ -85,6 +95,7 @@ struct constant_use {
 struct trace {
   int lanes = 0;
   block_shape block{};
+  value launch_bound{};
   bool reads_width = false;
   bool reads_grid_size = false;
 

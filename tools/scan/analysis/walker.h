@@ -28,13 +28,13 @@ struct too_large : std::exception {};
 class walker {
  public:
   static constexpr int max_kernel_steps = 20'000'000;
+  static constexpr std::size_t max_call_depth = 1024;
 
   /// `host` is null for device code.
   walker(const program& code, const host_facts* host, trace& out)
       : code_(code), host_(host), out_(out) {}
 
   void run(const function& root, const launch* launched);
-  value run(const node& expression) { return walk(expression); }
 
  private:
   /// How the last statement ended.

@@ -120,6 +120,9 @@ void lowering::describe_kernel(const clang::FunctionDecl& declaration, function&
       } else {
         const std::int64_t number = given.getAsIntegral().extOrTrunc(64).getSExtValue();
         kernel.width_arguments.push_back(is_width(number) ? static_cast<int>(number) : 0);
+        if (!is_width(number)) {
+          pattern << number;
+        }
       }
     }
   }

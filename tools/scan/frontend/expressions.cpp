@@ -87,7 +87,7 @@ const node* lowering::make_width(const clang::Expr& expression) {
 
 const node* lowering::make_dimensions(location where, const nodes& sizes) {
   node& made = make(form::aggregate, where);
-  for (const auto [name, size] : llvm::zip(std::array{"x", "y", "z"}, sizes)) {
+  for (const auto [name, size] : llvm::zip(axis_names, sizes)) {
     node& field = make(form::field, where, {size});
     field.name = name;
     made.parts.push_back(&field);

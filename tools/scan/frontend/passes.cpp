@@ -136,7 +136,7 @@ std::vector<source_file> read_database(const std::filesystem::path& file) {
                        .folder = folder,
                        .command = {command.begin(), command.end()},
                        .output = {}};
-    source.output = (folder / word_after(source.command, "-o")).lexically_normal();
+    source.output = std::filesystem::weakly_canonical(folder / word_after(source.command, "-o"));
     source.is_hip = compiles_hip(source);
     sources.push_back(std::move(source));
   }

@@ -33,7 +33,7 @@ std::optional<std::vector<std::string>> silenced_kinds(llvm::StringRef comment) 
   }
   std::vector<std::string> kinds;
   for (const llvm::StringRef word : words) {
-    kinds.push_back(word.lower());
+    kinds.push_back(kind_named(word));
   }
   return kinds;
 }

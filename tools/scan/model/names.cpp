@@ -27,6 +27,14 @@ std::vector<std::string> words_of(std::string_view identifier) {
 
 }  // namespace
 
+std::string kind_named(std::string_view typed) {
+  std::string kind;
+  for (const std::string& word : words_of(typed)) {
+    kind += (kind.empty() ? "" : "-") + word;
+  }
+  return kind;
+}
+
 name_hint hint_of(std::string_view identifier) {
   const std::vector<std::string> words = words_of(identifier);
   const auto has = [&](std::initializer_list<std::string_view> any) {

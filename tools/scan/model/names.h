@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace warp::detail::scan {
@@ -15,5 +16,8 @@ enum class name_hint : std::uint8_t {
 };
 
 name_hint hint_of(std::string_view identifier);
+
+/// "narrow-mask" from "Narrow_Mask".
+std::string kind_named(std::string_view typed);
 
 }  // namespace warp::detail::scan

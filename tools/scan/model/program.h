@@ -2,6 +2,7 @@
 // the macros, instantiated the templates and evaluated the constants.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <string>
@@ -117,7 +118,8 @@ enum class form : std::uint8_t {
   stop,        ///< A throw, or a call that does not return.
 };
 
-constexpr int flat_axis = 3;
+constexpr std::array<std::string_view, 3> axis_names{"x", "y", "z"};
+constexpr int flat_axis = axis_names.size();
 
 /// The parts of a wave operation. Any that follow are addresses that get its result.
 enum wave_part : std::uint8_t { input_part, lane_part, group_part, mask_part, wave_parts };

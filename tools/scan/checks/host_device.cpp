@@ -1,0 +1,29 @@
+// Host code sizes or chooses a launch by a constant that device passes see differently.
+#include "scan/checks/check.h"
+
+namespace warp::detail::scan {
+
+void check_host_device(const evidence& about, verdicts& out) {
+  for (const disputed_use& use : about.seen.disputed_uses) {
+    const node& read = *use.read;
+    const dispute& device = about.host.disputed.at(&read);
+    const bool is_function = read.is == form::function;
+    const std::string name(is_function ? "a template argument" : read.name);
+    report::finding fault{
+        .summary = concat("host and device code disagree on ", name),
+        .target = device.pass->target,
+        .related = {place_of("used", use.at)},
+        .expected = concat(is_function ? device.callee->name : concat(device.number), ", as in ",
+                           device.pass->target, "'s device code"),
+        .found = concat(is_function ? read.callee->name : concat(read.number),
+                        " in the host pass, which uses it in ", use.purpose),
+        .remedy = "take the width from hipDeviceProp_t::warpSize on the host, since the host pass "
+                  "has no target"};
+    if (read.origin != nullptr) {
+      fault.related.push_back(place_of("defined", read.origin->defined));
+    }
+    out.add(read.at, fault);
+  }
+}
+
+}  // namespace warp::detail::scan

@@ -1,0 +1,243 @@
+// Threads are dealt out in groups of one size, and a wave operation or a loop assumes the other.
+#include <algorithm>
+
+#include "scan/checks/check.h"
+
+namespace warp::detail::scan {
+namespace {
+
+constexpr const char* use_one_size =
+    "use one size for both: warpSize throughout, or 32 throughout with 32 as each operation's width";
+
+class mixtures {
+ public:
+  mixtures(const evidence& about, verdicts& out) : about_(about), seen_(about.seen), out_(out) {}
+
+  void check_use(const result_use& use);
+  void check_broadcast(const exchange& call);
+  void check_distance(const exchange& call);
+  void check_stride(const stride& loop);
+  void check_position(const calculation& step);
+  void check_row_length(const calculation& step);
+
+ private:
+  [[nodiscard]] bool disagree(const cut& group, const exchange& call) const;
+  [[nodiscard]] bool has_both_leaders(const exchange& call) const;
+  void report(const cut& group, const exchange& call);
+
+  const evidence& about_;
+  const trace& seen_;
+  verdicts& out_;
+};
+
+/// Sizes that differ on every target are not a matter of width.
+bool mixtures::disagree(const cut& group, const exchange& call) const {
+  if (!is_width(call.reach) || call.reach == group.period || !has_upper_half(seen_.block, call.under)) {
+    return false;
+  }
+  if (call.reach > group.period) {
+    return !group.by_width;
+  }
+  if (call.is_on_partial_results || call.farthest >= seen_.lanes) {
+    return false;  // A block has at most 32 waves to sum up; and too-wide names the other.
+  }
+  return seen_.lanes == wide_wave ? group.by_width && !call.reach_by_width : call.reach_by_width;
+}
+
+/// Whether each half of a group of 64 has its result taken.
+bool mixtures::has_both_leaders(const exchange& call) const {
+  std::set<std::int64_t> halves;
+  for (const result_use& use : seen_.result_uses) {
+    for (const leader& one : use.result.exchanged == &call ? leaders_of(use.under) : std::vector<leader>()) {
+      halves.insert(one.position / narrow_wave);
+    }
+  }
+  for (const exchange& later : seen_.exchanges) {
+    if (later.input.from.exchanged == &call && later.lane.number()) {
+      halves.insert(later.lane.number().value_or(0) / narrow_wave);
+    }
+  }
+  return halves.size() > 1;
+}
+
+void mixtures::report(const cut& group, const exchange& call) {
+  if (is_wrong_width(about_, group.origin)) {
+    return;
+  }
+  const bool blames_group = !group.by_width && !group.by_launch;
+  const std::string lanes = call.reach == seen_.lanes
+                                ? concat("the whole wave of ", call.reach, " lanes")
+                                : concat("only ", call.reach, " lanes");
+  out_.add(blames_group ? group.at : call.at,
+           {.summary = concat("groups of ", group.period, " threads meet an operation over ", lanes),
+            .related = {place_of("groups", group.at), place_of("wave op", call.at)},
+            .expected = concat(call.source->name, " to span one group of ",
+                               describe(group.period, group.origin)),
+            .found = concat("it spans ", call.reach, " lanes"),
+            .remedy = use_one_size});
+}
+
+void mixtures::check_use(const result_use& use) {
+  const exchange& call = *use.result.exchanged;
+  if (!use.is_in_memory) {
+    if (const cut* group = use.under->from.lanes.of(narrow_wave); disagree(*group, call)) {
+      report(*group, call);
+    }
+    return;
+  }
+  if (!is_width(call.reach) || (call.reach == narrow_wave && use.result.by_partial_results)) {
+    return;
+  }
+  const std::vector<leader> leaders = leaders_of(use.under);
+  if (std::ranges::any_of(leaders, [&](const leader& one) { return one.of->period == call.reach; })) {
+    return;
+  }
+  for (const leader& one : leaders) {
+    if (disagree(*one.of, call) && (call.reach == wide_wave || !has_both_leaders(call))) {
+      report(*one.of, call);
+      return;
+    }
+  }
+
+  // With no leader, each group writes its own row. A tile's rows are no such groups, so the
+  // operation's input must have come from the row too.
+  const cut* row = use.address.groups.of(other_width(call.reach));
+  if (row == nullptr || row->is_subdivision || use.address.cut_by(call.reach) != nullptr ||
+      call.input.from.cut_by(call.reach) != nullptr || call.is_on_partial_results ||
+      call.source->exchanges == wave_operation::ballot) {
+    return;
+  }
+  if ((call.input.from.cut_by(row->period) != nullptr || use.address.lanes.of(row->period) == nullptr ||
+       call.source->exchanges == wave_operation::shuffle) &&
+      disagree(*row, call)) {
+    report(*row, call);
+  }
+}
+
+/// A read of one lane of the whole wave, where the data or the lane is of a group of 32.
+void mixtures::check_broadcast(const exchange& call) {
+  if (call.source->exchanges != wave_operation::shuffle || call.reach != wide_wave ||
+      call.farthest >= narrow_wave || call.is_on_partial_results ||
+      call.lane.from.cut_by(wide_wave) != nullptr) {
+    return;
+  }
+  const exchange* before = call.input.from.exchanged;
+  const cut* group = call.lane.from.lanes.of(narrow_wave);
+  if (group == nullptr && (before == nullptr || before->reach != wide_wave) &&
+      call.input.from.cut_by(wide_wave) == nullptr) {
+    group = call.input.from.cut_by(narrow_wave);
+  }
+  if (group != nullptr && !group->is_subdivision && disagree(*group, call)) {
+    report(*group, call);
+  } else if (before != nullptr && call.lane.number() && has_upper_half(seen_.block, call.under)) {
+    const cut wave{.at = call.at, .period = wide_wave, .by_width = true};
+    if (before->reach == narrow_wave && disagree(wave, *before) && !has_both_leaders(*before)) {
+      report(wave, *before);
+    } else if (before->reach == wide_wave && call.farthest == narrow_wave - 1 &&
+               !call.lane.from.by_width && before->source->exchanges == wave_operation::shuffle_up) {
+      report({.at = call.at, .period = narrow_wave}, *before);  // A scan's total is in lane 63.
+    }
+  }
+}
+
+/// The distances follow the wave, and the shuffle's own width does not.
+void mixtures::check_distance(const exchange& call) {
+  if (is_shuffle(call.source->exchanges) && call.group.number() == narrow_wave &&
+      !call.group.from.by_width && call.lane.from.by_width && seen_.lanes == wide_wave &&
+      call.source->exchanges == wave_operation::shuffle_xor && call.farthest >= narrow_wave) {
+    out_.add(call.at, {.summary = "a shuffle's distance follows the wave, and its width is 32",
+                       .expected = "a distance below the shuffle's width",
+                       .found = concat("a distance of ", call.farthest),
+                       .remedy = use_one_size});
+  }
+}
+
+void mixtures::check_stride(const stride& loop) {
+  const cut& group = *loop.start;
+  const std::int64_t step = loop.step.number().value_or(0);
+  if (step != other_width(group.period) || group.by_width == loop.step.from.by_width ||
+      (group.by_width ? group.period : step) != seen_.lanes ||
+      (group.by_width && step == wide_wave) ||  // Two elements a lane.
+      (step < group.period && !has_upper_half(seen_.block, loop.under)) ||
+      is_wrong_width(about_, group.origin)) {
+    return;
+  }
+  out_.add(group.by_width || group.by_launch ? loop.at : group.at,
+           {.summary = concat("groups of ", group.period, " threads step through a loop by ", step),
+            .related = {place_of("groups", group.at), place_of("loop", loop.at)},
+            .expected = concat("a step of ", describe(group.period, group.origin)),
+            .found = concat("a step of ", step, ", which ",
+                            step > group.period ? "skips elements" : "takes elements twice"),
+            .remedy = use_one_size});
+}
+
+/// The last lane is named by one size, and lanes are numbered by the other.
+void mixtures::check_position(const calculation& step) {
+  if (step.source->is != form::arithmetic || (step.source->computes != operation::equal &&
+                                              step.source->computes != operation::not_equal)) {
+    return;
+  }
+  const value& position = step.left.number() ? step.left : step.right;
+  const formula* lane = without_conversions((step.left.number() ? step.right : step.left).known);
+  if (lane == nullptr || lane->lane_of == nullptr || lane->lane_of->period != narrow_wave ||
+      position.number() != wide_wave - 1 || lane->lane_of->by_width == position.from.by_width ||
+      is_wrong_width(about_, position.from.origin)) {
+    return;
+  }
+  out_.add(position.from.by_width && !lane->lane_of->by_launch ? lane->lane_of->at : step.at,
+           {.summary = "a lane number below 32 is compared with 63",
+            .related = {place_of("lane", lane->lane_of->at), place_of("test", step.at)},
+            .expected = "a test that the last lane passes",
+            .found = "a test that no lane passes",
+            .remedy = use_one_size});
+}
+
+/// `wave * 32 + lane`, where lanes go up to 63.
+void mixtures::check_row_length(const calculation& step) {
+  if (step.source->is != form::arithmetic || step.source->computes != operation::add ||
+      seen_.lanes != wide_wave) {
+    return;
+  }
+  for (const auto& [row, column] : {std::pair(&step.left, &step.right), {&step.right, &step.left}}) {
+    const formula* lane = without_conversions(column->known);
+    if (lane == nullptr || lane->lane_of == nullptr || !lane->lane_of->by_width ||
+        lane->lane_of->period != wide_wave || lane->lane_of->by_launch ||
+        row->from.groups.of(wide_wave) == nullptr || row->from.lanes.of(wide_wave) != nullptr) {
+      continue;
+    }
+    const auto start = [&](int thread) { return evaluate(row->known, seen_.block, {.thread = thread}); };
+    const std::optional<std::int64_t> first = start(0);
+    if (first && start(wide_wave) == *first + narrow_wave && has_upper_half(seen_.block, step.under) &&
+        !has_unknown_limit(seen_.block, step.under, lane)) {
+      out_.add(step.at, {.summary = "waves of 64 lanes are laid out 32 apart",
+                         .related = {place_of("lane", lane->lane_of->at)},
+                         .expected = "the wave's number times warpSize",
+                         .found = "its number times 32, so neighbouring waves overlap",
+                         .remedy = use_one_size});
+    }
+  }
+}
+
+}  // namespace
+
+void check_lane_arithmetic(const evidence& about, verdicts& out) {
+  mixtures found(about, out);
+  for (const result_use& use : about.seen.result_uses) {
+    found.check_use(use);
+  }
+  for (const exchange& call : about.seen.exchanges) {
+    if (call.source->is == form::wave) {
+      found.check_broadcast(call);
+      found.check_distance(call);
+    }
+  }
+  for (const stride& loop : about.seen.strides) {
+    found.check_stride(loop);
+  }
+  for (const calculation& step : about.seen.calculations) {
+    found.check_position(step);
+    found.check_row_length(step);
+  }
+}
+
+}  // namespace warp::detail::scan

@@ -1,0 +1,143 @@
+// A mask with a bit for each of 64 lanes is kept, built or compared in 32 bits.
+#include <algorithm>
+
+#include "scan/checks/check.h"
+
+namespace warp::detail::scan {
+namespace {
+
+constexpr std::int64_t lower_half = UINT32_MAX;
+constexpr const char* use_64_bits =
+    "keep masks in 64 bits: unsigned long long, 1ULL << lane, __popcll and __ffsll";
+
+/// Whether one of lanes 32 to 63 can have its bit set.
+bool has_upper_bits(const trace& seen, const exchange& mask) {
+  const bool is_ballot = mask.source->is == form::wave &&
+                         mask.source->exchanges == wave_operation::ballot;
+  const formula* vote = is_ballot ? mask.input.known : nullptr;
+  const guard votes{.condition = vote, .outer = mask.under};
+  return has_upper_half(seen.block, &votes) && mask.members.number() != lower_half;
+}
+
+/// Code that also shifts the upper half down takes the mask apart on purpose.
+bool is_taken_apart(const trace& seen, const exchange& mask) {
+  return std::ranges::any_of(seen.calculations, [&](const calculation& step) {
+    return step.left.mask == &mask && step.source->is == form::arithmetic &&
+           step.source->computes == operation::shift_right && step.right.number() == narrow_wave;
+  });
+}
+
+/// Whether `bits` differs between lanes and yet never has one of the upper 32 set.
+bool stays_in_lower_half(const trace& seen, const calculation& step, const formula* bits) {
+  return bits != nullptr && bits->reads_thread &&
+         !any_sample(seen.block, step.under, bits, [&](const sample& at) {
+           return static_cast<std::uint64_t>(evaluate(bits, seen.block, at).value_or(-1)) >
+                  lower_half;
+         });
+}
+
+std::string how_narrowed(const trace& seen, const calculation& step, const value& other) {
+  const node& source = *step.source;
+  if (source.is == form::convert) {
+    return concat("a conversion to ", int{source.type.bits}, " bits");
+  }
+  const bool is_test = source.computes == operation::equal || source.computes == operation::not_equal;
+  if ((is_test || source.computes == operation::bit_and) && other.number() == lower_half) {
+    return is_test ? "a comparison with 0xffffffff" : "a bitwise and with 0xffffffff";
+  }
+  const cut* lane = other.from.lanes.of(narrow_wave);
+  if (lane == nullptr || other.from.cut_by(wide_wave) != nullptr ||
+      other.from.groups.of(narrow_wave) != nullptr) {
+    return "";
+  }
+  const bool picks_bits =
+      source.computes == operation::bit_and || source.computes == operation::shift_right;
+  return picks_bits && stays_in_lower_half(seen, step, other.known)
+             ? "bits that are picked by a lane number below 32"
+             : "";
+}
+
+void check_narrowing(const trace& seen, const calculation& step, verdicts& out) {
+  const bool is_left = step.left.mask != nullptr;
+  const exchange* mask = is_left ? step.left.mask : step.right.mask;
+  if (mask == nullptr) {
+    return;
+  }
+  const std::string how = how_narrowed(seen, step, is_left ? step.right : step.left);
+  if (!how.empty() && has_upper_bits(seen, *mask) && !is_taken_apart(seen, *mask)) {
+    out.add(step.at, {.summary = "a lane mask loses lanes 32 to 63",
+                      .related = {place_of("mask", mask->at)},
+                      .expected = "64 bits, one for each lane",
+                      .found = how,
+                      .remedy = use_64_bits});
+  }
+}
+
+void check_shift(const trace& seen, const calculation& step, verdicts& out) {
+  const node& source = *step.source;
+  const formula* amount = step.right.known;
+  if (source.is != form::arithmetic || source.type.bits != narrow_wave || !step.right.from.by_width ||
+      (source.computes != operation::shift_left && source.computes != operation::shift_right) ||
+      has_unknown_limit(seen.block, step.under, amount)) {
+    return;
+  }
+  std::int64_t by = 0;
+  const bool overflows = any_sample(seen.block, step.under, amount, [&](const sample& at) {
+    by = evaluate(amount, seen.block, at).value_or(0);
+    return by < 0 || by >= narrow_wave;
+  });
+  if (overflows) {
+    out.add(step.at, {.summary = "a 32-bit value is shifted by a lane number",
+                      .expected = "a shift by 0 to 31",
+                      .found = concat("a shift by ", by, " in a wave of 64 lanes"),
+                      .remedy = use_64_bits});
+  }
+}
+
+void check_members(const evidence& about, const exchange& call, verdicts& out) {
+  // HIP's shuffles read their mask only to assert on it.
+  const bool is_harmless = call.source->is == form::wave && is_shuffle(call.source->exchanges) &&
+                           !about.pass.has_assertions &&
+                           call.group.number().value_or(0) <= narrow_wave;
+  if (call.members.number() == lower_half && !is_harmless &&
+      has_upper_half(about.seen.block, call.under)) {
+    out.add(call.at, {.summary = concat("the mask of ", call.source->name, " names half of the wave"),
+                      .expected = "a mask of all 64 lanes that arrive",
+                      .found = "0xffffffff",
+                      .remedy = "pass __activemask() or a ballot, or call the form without a mask"});
+  }
+}
+
+/// The opposite fault: 32 lanes never fill 64 bits.
+void check_full_mask(const calculation& step, verdicts& out) {
+  const node& source = *step.source;
+  const bool is_test = source.is == form::arithmetic && (source.computes == operation::equal ||
+                                                         source.computes == operation::not_equal);
+  const value& other = step.left.mask != nullptr ? step.right : step.left;
+  if (is_test && (step.left.mask != nullptr || step.right.mask != nullptr) && other.number() == -1) {
+    out.add(step.at, {.summary = "a lane mask is compared with 64 set bits",
+                      .expected = "a comparison that 32 lanes can satisfy",
+                      .found = "0xffffffffffffffff",
+                      .remedy = "compare with __activemask(), or use __all"});
+  }
+}
+
+}  // namespace
+
+void check_narrow_mask(const evidence& about, verdicts& out) {
+  for (const calculation& step : about.seen.calculations) {
+    if (about.pass.lanes == wide_wave) {
+      check_narrowing(about.seen, step, out);
+      check_shift(about.seen, step, out);
+    } else {
+      check_full_mask(step, out);
+    }
+  }
+  for (const exchange& call : about.seen.exchanges) {
+    if (about.pass.lanes == wide_wave) {
+      check_members(about, call, out);
+    }
+  }
+}
+
+}  // namespace warp::detail::scan
