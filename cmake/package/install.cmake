@@ -16,7 +16,7 @@ install(
   PATTERN *.py
   PATTERN __pycache__ EXCLUDE
 )
-install(DIRECTORY tools/report tools/run DESTINATION "${warpsafe_sources_dir}/tools")
+install(DIRECTORY tools/report tools/run tools/scan DESTINATION "${warpsafe_sources_dir}/tools")
 install(DIRECTORY docs/ TYPE DOC)
 install(PROGRAMS "${PROJECT_BINARY_DIR}/bin/warpsafe-audit" TYPE BIN)
 

@@ -27,12 +27,12 @@ std::optional<std::vector<std::string>> silenced_kinds(llvm::StringRef comment) 
   if (!rest.consume_front_insensitive("ignore")) {
     return std::nullopt;
   }
-  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SmallVector<llvm::StringRef> typed;
   if (rest = rest.ltrim(); rest.consume_front("(") || rest.consume_front("[")) {
-    llvm::SplitString(rest.substr(0, rest.find_first_of(")]")), words, ", \t");
+    llvm::SplitString(rest.substr(0, rest.find_first_of(")]")), typed, ", \t");
   }
   std::vector<std::string> kinds;
-  for (const llvm::StringRef word : words) {
+  for (const llvm::StringRef word : typed) {
     kinds.push_back(kind_named(word));
   }
   return kinds;
