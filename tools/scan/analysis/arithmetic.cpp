@@ -189,6 +189,9 @@ value walker::walk_arithmetic(const node& step) {
   }
   if (host_ != nullptr) {
     result.scale = scale_of(what, left, right);
+    if (what == operation::multiply && result.from.by_width && step.at.is_users) {
+      result.from.multiplied = &step;
+    }
     return result;
   }
   if (is_of_interest(left) || is_of_interest(right)) {

@@ -80,6 +80,9 @@ value walker::walk_form(const node& step) {
     case form::address:
       result = address_of(*step.parts[0]);
       result.from.by_chip |= step.parts[0]->name == "gcnArchName";
+      if (step.parts[0]->is == form::element) {
+        note_access(result, step, false, false);
+      }
       if (step.number != 0) {
         result.points.length = std::max<std::int64_t>(step.number, 0);
         result.points.index = out_.terms.number(0);

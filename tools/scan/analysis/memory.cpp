@@ -39,6 +39,9 @@ value walker::address_of(const node& object) {
   }
   if (object.is == form::member) {
     value address = address_of(*object.parts[0]);
+    if (object.parts[0]->is == form::element) {
+      note_access(address, object, false, false);
+    }
     address.points.path =
         &out_.paths.emplace_back(field_path{.name = object.name, .outer = address.points.path});
     return address;
@@ -47,7 +50,6 @@ value walker::address_of(const node& object) {
     value pointer = walk(*object.parts[0]);
     if (object.parts.size() > 1) {
       pointer = moved(pointer, walk(*object.parts[1]));
-      note_access(pointer, object, false, false);
     }
     return pointer;
   }

@@ -23,6 +23,7 @@ void influences::add(const influences& others) {
   by_chip |= others.by_chip;
   by_partial_results |= others.by_partial_results;
   disputed = disputed != nullptr ? disputed : others.disputed;
+  multiplied = multiplied != nullptr ? multiplied : others.multiplied;
   origin = origin != nullptr ? origin : others.origin;
   if (exchanged == nullptr ||
       (others.exchanged != nullptr && others.exchanged->order > exchanged->order)) {

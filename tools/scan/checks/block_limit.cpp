@@ -12,7 +12,8 @@ void check_launch(const evidence& about, const launch& launched, verdicts& out) 
     return;
   }
   if (const std::int64_t threads = launched.known_threads(); threads > about.pass.max_block_threads) {
-    out.add(launched.at, {.summary = concat("the block is too large at ", about.pass.lanes, " lanes"),
+    out.add(block.multiplied == nullptr ? launched.at : block.multiplied->at, {.summary = concat("the block is too large at ", about.pass.lanes, " lanes"),
+.related = {place_of("launch", launched.at)},
                           .kernel = launched.kernel == nullptr ? "" : launched.kernel->name,
                           .expected = concat("at most ", about.pass.max_block_threads, " threads"),
                           .found = concat(threads, " threads"),

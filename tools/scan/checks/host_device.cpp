@@ -1,4 +1,6 @@
 // Host code sizes or chooses a launch by a constant that device passes see differently.
+#include <cctype>
+
 #include "scan/checks/check.h"
 
 namespace warp::detail::scan {
@@ -8,9 +10,10 @@ void check_host_device(const evidence& about, verdicts& out) {
     const node& read = *use.read;
     const dispute& device = about.host.disputed.at(&read);
     const bool is_function = read.is == form::function;
-    const std::string name(is_function ? "a template argument" : read.name);
+    const bool has_name = !read.name.empty() && std::isdigit(read.name[0]) == 0;
+    const std::string_view name = has_name ? read.name : "this value";
     report::finding fault{
-        .summary = concat("host and device code disagree on ", name),
+        .summary = concat("host and device code disagree on ", is_function ? "a template argument" : name),
         .target = device.pass->target,
         .related = {place_of("used", use.at)},
         .expected = concat(is_function ? device.callee->name : concat(device.number), ", as in ",

@@ -39,10 +39,10 @@ void check_bounds(const evidence& about, const shared_access& access, verdicts& 
   }
   const std::optional<block_shape> block = block_for(about, access);
   std::int64_t slot = 0;
+  // The address just past the end is legal, as long as nothing is read there.
   if (block && !has_unknown_limit(*block, access.under, index) &&
       any_sample(*block, access.under, index, [&](const sample& at) {
         slot = evaluate(index, *block, at).value_or(0);
-        // The address just past the end is legal.
         return slot >= access.place.length + (access.is_read || access.is_write ? 0 : 1);
       })) {
     out.add(array.defined.is_users ? array.defined : access.at,

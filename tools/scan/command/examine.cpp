@@ -165,7 +165,8 @@ void examination::walk_device(const program& pass) {
 }
 
 void examination::walk_kernel(const program& pass, const function& kernel, const launch* launched) {
-  trace seen{.lanes = pass.lanes};
+  trace seen;
+  seen.lanes = pass.lanes;
   const std::int64_t threads = launched == nullptr ? 0 : launched->known_threads();
   if (threads > 0 && threads <= pass.max_block_threads &&
       launched->block.blurred().from.disputed == nullptr) {
