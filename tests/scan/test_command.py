@@ -68,7 +68,10 @@ class Files(Project):
         for name in ("chip_list", "family_macro", "vendor_means_64"):
             self.add(f"{name}.hip", f'#include "{name}.h"{use}', *BARE, "-D__HIP_PLATFORM_AMD__", BOTH_WIDTHS[0])
         self.expect(CLEAN, [])
-        wrong = [("chip_list.h", 5, "wrong-width"), ("vendor_means_64.h", 3, "wrong-width")]
+        wrong = [
+            (name, self.read(name).splitlines().index(f"#define MY_WIDTH {guess}") + 1, "wrong-width")
+            for name, guess in (("chip_list.h", 32), ("vendor_means_64.h", 64))
+        ]
         self.expect(FINDINGS, wrong, "--arch", "gfx908,gfx1100")
 
     def test_a_removed_macro(self) -> None:
