@@ -84,7 +84,14 @@ function(_warpsafe_find_scanner_parts result)
   file(REAL_PATH "${CMAKE_HIP_COMPILER}" compiler)
   cmake_path(GET compiler PARENT_PATH bin)
   cmake_path(GET bin PARENT_PATH prefix)
-  set(beside PATHS "${prefix}/include" "${prefix}/lib" "${prefix}/lib64" NO_DEFAULT_PATH)
+  set(
+    beside
+    PATHS
+    "${prefix}/include"
+    "${prefix}/lib"
+    "${prefix}/lib64"
+    NO_DEFAULT_PATH
+  )
   find_path(WARPSAFE_CLANG_INCLUDE_DIR clang/Tooling/Tooling.h ${beside})
   find_library(WARPSAFE_CLANG_LIBRARY clang-cpp ${beside})
   find_library(WARPSAFE_LLVM_LIBRARY LLVM ${beside})

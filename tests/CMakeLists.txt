@@ -81,7 +81,10 @@ endif()
 if(TARGET warpsafe-scan)
   add_subdirectory(scan)
 elseif(warpsafe_backend STREQUAL "HIP")
-  add_test(NAME scanner COMMAND "${CMAKE_COMMAND}" -E echo "SKIPPED: needs ${warpsafe_scanner_lacks}")
+  add_test(
+    NAME scanner
+    COMMAND "${CMAKE_COMMAND}" -E echo "SKIPPED: needs ${warpsafe_scanner_lacks}"
+  )
   set_tests_properties(scanner PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
 endif()
 

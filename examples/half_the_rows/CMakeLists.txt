@@ -6,6 +6,9 @@ if(warpsafe_backend STREQUAL "SIM")
 elseif(warpsafe_backend STREQUAL "HIP")
   target_compile_options(half_the_rows PRIVATE $<$<COMPILE_LANGUAGE:HIP>:-gline-tables-only>)
 endif()
+if(TARGET warpsafe-scan)
+  warpsafe_scan(half_the_rows ARCHITECTURES gfx942 gfx1100)
+endif()
 
 # The same program under warpsafe's check. One guess or the other is wrong at any width, so this
 # target never builds.

@@ -66,10 +66,20 @@ class Files(Project):
         for header in (ROOT / "tests/cmake/widths").glob("*.h"):
             self.write(header.name, header.read_text())
         for name in ("chip_list", "family_macro", "vendor_means_64"):
-            self.add(f"{name}.hip", f'#include "{name}.h"{use}', *BARE, "-D__HIP_PLATFORM_AMD__", BOTH_WIDTHS[0])
+            self.add(
+                f"{name}.hip",
+                f'#include "{name}.h"{use}',
+                *BARE,
+                "-D__HIP_PLATFORM_AMD__",
+                BOTH_WIDTHS[0],
+            )
         self.expect(CLEAN, [])
         wrong = [
-            (name, self.read(name).splitlines().index(f"#define MY_WIDTH {guess}") + 1, "wrong-width")
+            (
+                name,
+                self.read(name).splitlines().index(f"#define MY_WIDTH {guess}") + 1,
+                "wrong-width",
+            )
             for name, guess in (("chip_list.h", 32), ("vendor_means_64.h", 64))
         ]
         self.expect(FINDINGS, wrong, "--arch", "gfx908,gfx1100")

@@ -1,5 +1,4 @@
 #include <hip/hip_runtime.h>
-
 #include <hipcub/warp/warp_reduce.hpp>
 #include <rocprim/warp/warp_scan.hpp>
 

@@ -1,4 +1,6 @@
 // Constants, thread indices, and the arithmetic that deals threads out in groups.
+#include <utility>
+
 #include "scan/analysis/walker.h"
 
 namespace warp::detail::scan {
@@ -205,7 +207,7 @@ value walker::walk_arithmetic(const node& step) {
   find_cut(step, left, right, result);
 
   const auto is_small = [](const value& operand) {
-    return static_cast<std::uint64_t>(operand.number().value_or(-1)) <= UINT32_MAX;
+    return std::in_range<std::uint32_t>(operand.number().value_or(-1));
   };
   if (is_bitwise(what) && (what != operation::bit_and || !(is_small(left) || is_small(right)))) {
     result.mask = left.mask != nullptr ? left.mask : right.mask;

@@ -12,9 +12,12 @@ constexpr int max_host_steps = 300'000;
 constexpr int max_helper_depth = 6;
 
 const node& without_wrappers(const node& step) {
-  const bool wraps = step.is == form::convert ||
-                     (step.is == form::arithmetic && step.parts[0]->is == form::assign);  // i++
-  return wraps ? without_wrappers(*step.parts[0]) : step;
+  const node* inner = &step;
+  while (inner->is == form::convert ||
+         (inner->is == form::arithmetic && inner->parts[0]->is == form::assign)) {  // i++
+    inner = inner->parts[0];
+  }
+  return *inner;
 }
 
 }  // namespace
@@ -23,13 +26,14 @@ void walker::run(const function& root, const launch* launched) {
   launched_ = launched;
   caller_ = root.defined;
   if (root.launch_bound != nullptr) {
- out_.launch_bound = walk(*root.launch_bound);
-}
+    out_.launch_bound = walk(*root.launch_bound);
+  }
   std::vector<value> arguments;
   if (launched != nullptr) {
     // Other arguments may be examples, as in a test, and must not rule out a branch.
     for (const value& given : launched->arguments) {
-      arguments.push_back(given.from.by_width && given.number() == out_.lanes ? real_width() : value());
+      arguments.push_back(given.from.by_width && given.number() == out_.lanes ? real_width()
+                                                                              : value());
     }
   }
   const value result = enter(root, arguments);
@@ -334,17 +338,17 @@ void walker::walk_loop(const node& loop) {
   for (const int variable : counters) {
     value counter = variables_[variable];
     counter.from.by_width |= condition.from.by_width;
-    counter.from.origin = counter.from.origin != nullptr ? counter.from.origin : condition.from.origin;
+    counter.from.origin =
+        counter.from.origin != nullptr ? counter.from.origin : condition.from.origin;
     set(variable, counter);
   }
-  const bool never_starts = condition.known != nullptr && !condition.known->reads_thread &&
-                            !condition.known->reads_block_index &&
-                            !condition.known->reads_block_size &&
-                            !condition.known->has_many_counters &&
-                            evaluate(condition.known, out_.block, {}) == 0 &&
-                            (condition.number() || std::ranges::any_of(counters, [&](int variable) {
-                               return variables_[variable].known == condition.known->counter;
-                             }));
+  const bool never_starts =
+      condition.known != nullptr && !condition.known->reads_thread &&
+      !condition.known->reads_block_index && !condition.known->reads_block_size &&
+      !condition.known->has_many_counters && evaluate(condition.known, out_.block, {}) == 0 &&
+      (condition.number() || std::ranges::any_of(counters, [&](int variable) {
+         return variables_[variable].known == condition.known->counter;
+       }));
   if (!never_starts) {
     const guard* const outer = guard_;
     push_guard(condition, true, true);
@@ -356,7 +360,8 @@ void walker::walk_loop(const node& loop) {
   for (const int variable : changed) {
     value held = variables_[variable];
     held.known = nullptr;
-    held.from.disputed = held.from.disputed != nullptr ? held.from.disputed : condition.from.disputed;
+    held.from.disputed =
+        held.from.disputed != nullptr ? held.from.disputed : condition.from.disputed;
     set(variable, held);
   }
 }

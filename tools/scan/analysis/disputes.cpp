@@ -17,8 +17,8 @@ void find_disputes(const program& host, const program& device, disputes& found) 
       if (is_paired) {
         const node& other = *counterparts->second[index];
         if (other.number != read.number) {
-          found.try_emplace(&read,
-                            dispute{.pass = &device, .number = other.number, .callee = other.callee});
+          found.try_emplace(
+              &read, dispute{.pass = &device, .number = other.number, .callee = other.callee});
         }
       } else if (read.origin != nullptr && read.origin->choice >= chosen_by::target &&
                  read.origin->number == read.number) {

@@ -146,7 +146,8 @@ const formula* formulas::arithmetic(operation what, integer_type type, const for
     return number(*folded);
   }
   return varies(left) || varies(right)
-             ? keep({.is = term::arithmetic, .computes = what, .type = type, .parts = {left, right}})
+             ? keep(
+                   {.is = term::arithmetic, .computes = what, .type = type, .parts = {left, right}})
              : nullptr;
 }
 

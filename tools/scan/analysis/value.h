@@ -26,7 +26,7 @@ struct influences {
   bool by_chip = false;                    ///< The host asked which card it has.
   bool by_partial_results = false;         ///< Waves' results, read back from shared memory.
   const node* disputed = nullptr;          ///< A host read that device passes see differently.
-  const node* multiplied = nullptr;  ///< Where host code multiplied by the width.
+  const node* multiplied = nullptr;        ///< Where host code multiplied by the width.
   const named_constant* origin = nullptr;  ///< A named 32 or 64.
   const exchange* exchanged = nullptr;     ///< The latest wave operation.
   cuts lanes{};                            ///< Positions in groups.

@@ -96,7 +96,9 @@ class walker {
   void keep_under_guard(value& kept, const guard* under, const node& at);
 
   /// The user's own line: the node's, or that of the call that led into a library.
-  [[nodiscard]] site site_of(const node& step) const { return step.at.is_users ? step.at : caller_; }
+  [[nodiscard]] site site_of(const node& step) const {
+    return step.at.is_users ? step.at : caller_;
+  }
 
   const program& code_;
   const host_facts* host_;

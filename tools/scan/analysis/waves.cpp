@@ -16,22 +16,24 @@ bool crosses_halves(std::int64_t lane, std::int64_t source) {
 void walker::measure_shuffle(exchange& made, int group) const {
   const formula* lane = made.lane.known;
   const bool is_by_index = made.source->exchanges == wave_operation::shuffle;
-  bool is_known = lane != nullptr && !has_unknown_limit(out_.block, guard_, lane);
+  if (lane == nullptr || has_unknown_limit(out_.block, guard_, lane)) {
+    return;
+  }
+  bool is_known = true;
   bool crosses = false;
-  any_sample(out_.block, guard_, lane,
-             [&](const sample& at) {
-               const std::optional<std::int64_t> number = evaluate(lane, out_.block, at);
-               is_known &= number.has_value();
-               const std::int64_t found = number.value_or(0);
-               made.farthest = std::max(made.farthest, found);
-               if (is_by_index) {
-                 crosses |= !lane->reads_thread ||
-                            crosses_halves(at.thread % wide_wave, found & (wide_wave - 1));
-               } else if (found > 0 && std::has_single_bit(static_cast<std::uint64_t>(found))) {
-                 made.distances |= found;
-               }
-               return !is_known || at.thread >= 2 * wide_wave;
-             });
+  any_sample(out_.block, guard_, lane, [&](const sample& at) {
+    const std::optional<std::int64_t> number = evaluate(lane, out_.block, at);
+    is_known &= number.has_value();
+    const std::int64_t found = number.value_or(0);
+    made.farthest = std::max(made.farthest, found);
+    if (is_by_index) {
+      crosses |=
+          !lane->reads_thread || crosses_halves(at.thread % wide_wave, found & (wide_wave - 1));
+    } else if (found > 0 && std::has_single_bit(static_cast<std::uint64_t>(found))) {
+      made.distances |= found;
+    }
+    return !is_known || at.thread >= 2 * wide_wave;
+  });
   if (!is_known) {
     made.distances = 0;
     return;
@@ -50,7 +52,8 @@ void walker::measure_shuffle(exchange& made, int group) const {
     made.reach_by_width |= before->reach_by_width;
     made.is_on_partial_results = before->is_on_partial_results;
   }
-  const auto span = static_cast<int>(std::bit_ceil(std::min<std::uint64_t>(made.distances + 1, wide_wave)));
+  const auto span =
+      static_cast<int>(std::bit_ceil(std::min<std::uint64_t>(made.distances + 1, wide_wave)));
   // Shuffles over some of the distances only rearrange data, as for matrix instructions.
   if (made.distances % span == static_cast<std::uint64_t>(span) - 1) {
     made.reach = std::min(span, group);
@@ -62,6 +65,7 @@ void walker::measure_shuffle(exchange& made, int group) const {
 
 value walker::walk_wave(const node& step) {
   std::vector<value> parts;
+  parts.reserve(step.parts.size());
   for (const node* part : step.parts) {
     parts.push_back(walk(*part));
   }

@@ -1,4 +1,6 @@
 // A block, grid or launch bound that is counted in waves is over its limit at one width.
+#include <utility>
+
 #include "scan/checks/check.h"
 
 namespace warp::detail::scan {
@@ -11,24 +13,27 @@ void check_launch(const evidence& about, const launch& launched, verdicts& out) 
   if (!block.by_width || block.disputed != nullptr || launched.is_by_chip) {
     return;
   }
-  if (const std::int64_t threads = launched.known_threads(); threads > about.pass.max_block_threads) {
-    out.add(block.multiplied == nullptr ? launched.at : block.multiplied->at, {.summary = concat("the block is too large at ", about.pass.lanes, " lanes"),
-.related = {place_of("launch", launched.at)},
-                          .kernel = launched.kernel == nullptr ? "" : launched.kernel->name,
-                          .expected = concat("at most ", about.pass.max_block_threads, " threads"),
-                          .found = concat(threads, " threads"),
-                          .remedy = fix_the_threads});
+  if (const std::int64_t threads = launched.known_threads();
+      threads > about.pass.max_block_threads) {
+    out.add(block.multiplied == nullptr ? launched.at : block.multiplied->at,
+            {.summary = concat("the block is too large at ", about.pass.lanes, " lanes"),
+             .related = {place_of("launch", launched.at)},
+             .kernel = launched.kernel == nullptr ? "" : launched.kernel->name,
+             .expected = concat("at most ", about.pass.max_block_threads, " threads"),
+             .found = concat(threads, " threads"),
+             .remedy = fix_the_threads});
     return;
   }
   for (const std::string_view axis : axis_names) {
     const std::int64_t along = launched.block.member(axis).number().value_or(0) *
                                launched.grid.member(axis).number().value_or(0);
-    if (along > UINT32_MAX) {
-      out.add(launched.at, {.summary = concat("the grid is too large at ", about.pass.lanes, " lanes"),
-                            .kernel = launched.kernel == nullptr ? "" : launched.kernel->name,
-                            .expected = concat("fewer than 2^32 threads along ", axis),
-                            .found = concat(along, " threads"),
-                            .remedy = fix_the_threads});
+    if (std::cmp_greater(along, UINT32_MAX)) {
+      out.add(launched.at,
+              {.summary = concat("the grid is too large at ", about.pass.lanes, " lanes"),
+               .kernel = launched.kernel == nullptr ? "" : launched.kernel->name,
+               .expected = concat("fewer than 2^32 threads along ", axis),
+               .found = concat(along, " threads"),
+               .remedy = fix_the_threads});
     }
   }
 }
@@ -37,7 +42,8 @@ void check_bound(const evidence& about, verdicts& out) {
   const value& bound = about.seen.launch_bound;
   const std::int64_t most = bound.number().value_or(0);
   if (bound.from.by_width && most > about.pass.max_block_threads) {
-    out.add(about.kernel->launch_bound->at.is_users ? about.kernel->launch_bound->at : about.kernel->defined,
+    out.add(about.kernel->launch_bound->at.is_users ? about.kernel->launch_bound->at
+                                                    : about.kernel->defined,
             {.summary = concat("the launch bound is too large at ", about.pass.lanes, " lanes"),
              .expected = concat("at most ", about.pass.max_block_threads, " threads"),
              .found = concat(most, " threads"),
@@ -51,7 +57,8 @@ void check_bound(const evidence& about, verdicts& out) {
   if (most > 0 && threads > most && threads <= about.pass.max_block_threads &&
       block.disputed == nullptr && (block.by_width || bound.from.by_width)) {
     out.add(about.launched->at,
-            {.summary = concat("the block is over the kernel's launch bound at ", about.pass.lanes, " lanes"),
+            {.summary = concat("the block is over the kernel's launch bound at ", about.pass.lanes,
+                               " lanes"),
              .related = {place_of("bound", about.kernel->defined)},
              .expected = concat("at most ", most, " threads"),
              .found = concat(threads, " threads"),

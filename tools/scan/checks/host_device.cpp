@@ -13,15 +13,17 @@ void check_host_device(const evidence& about, verdicts& out) {
     const bool has_name = !read.name.empty() && std::isdigit(read.name[0]) == 0;
     const std::string_view name = has_name ? read.name : "this value";
     report::finding fault{
-        .summary = concat("host and device code disagree on ", is_function ? "a template argument" : name),
+        .summary =
+            concat("host and device code disagree on ", is_function ? "a template argument" : name),
         .target = device.pass->target,
         .related = {place_of("used", use.at)},
         .expected = concat(is_function ? device.callee->name : concat(device.number), ", as in ",
                            device.pass->target, "'s device code"),
         .found = concat(is_function ? read.callee->name : concat(read.number),
                         " in the host pass, which uses it in ", use.purpose),
-        .remedy = "take the width from hipDeviceProp_t::warpSize on the host, since the host pass "
-                  "has no target"};
+        .remedy =
+            "take the width from hipDeviceProp_t::warpSize on the host, since the host pass "
+            "has no target"};
     if (read.origin != nullptr) {
       fault.related.push_back(place_of("defined", read.origin->defined));
     }

@@ -7,7 +7,8 @@ namespace warp::detail::scan {
 namespace {
 
 constexpr const char* use_one_size =
-    "use one size for both: warpSize throughout, or 32 throughout with 32 as each operation's width";
+    "use one size for both: warpSize throughout, or 32 throughout with 32 as each operation's "
+    "width";
 
 class mixtures {
  public:
@@ -32,7 +33,8 @@ class mixtures {
 
 /// Sizes that differ on every target are not a matter of width.
 bool mixtures::disagree(const cut& group, const exchange& call) const {
-  if (!is_width(call.reach) || call.reach == group.period || !has_upper_half(seen_.block, call.under)) {
+  if (!is_width(call.reach) || call.reach == group.period ||
+      !has_upper_half(seen_.block, call.under)) {
     return false;
   }
   if (call.reach > group.period) {
@@ -48,7 +50,8 @@ bool mixtures::disagree(const cut& group, const exchange& call) const {
 bool mixtures::has_both_leaders(const exchange& call) const {
   std::set<std::int64_t> halves;
   for (const result_use& use : seen_.result_uses) {
-    for (const leader& one : use.result.exchanged == &call ? leaders_of(use.under) : std::vector<leader>()) {
+    for (const leader& one :
+         use.result.exchanged == &call ? leaders_of(use.under) : std::vector<leader>()) {
       halves.insert(one.position / narrow_wave);
     }
   }
@@ -68,13 +71,14 @@ void mixtures::report(const cut& group, const exchange& call) {
   const std::string lanes = call.reach == seen_.lanes
                                 ? concat("the whole wave of ", call.reach, " lanes")
                                 : concat("only ", call.reach, " lanes");
-  out_.add(blames_group ? group.at : call.at,
-           {.summary = concat("groups of ", group.period, " threads meet an operation over ", lanes),
-            .related = {place_of("groups", group.at), place_of("wave op", call.at)},
-            .expected = concat(call.source->name, " to span one group of ",
-                               describe(group.period, group.origin)),
-            .found = concat("it spans ", call.reach, " lanes"),
-            .remedy = use_one_size});
+  out_.add(
+      blames_group ? group.at : call.at,
+      {.summary = concat("groups of ", group.period, " threads meet an operation over ", lanes),
+       .related = {place_of("groups", group.at), place_of("wave op", call.at)},
+       .expected = concat(call.source->name, " to span one group of ",
+                          describe(group.period, group.origin)),
+       .found = concat("it spans ", call.reach, " lanes"),
+       .remedy = use_one_size});
 }
 
 void mixtures::check_use(const result_use& use) {
@@ -89,7 +93,8 @@ void mixtures::check_use(const result_use& use) {
     return;
   }
   const std::vector<leader> leaders = leaders_of(use.under);
-  if (std::ranges::any_of(leaders, [&](const leader& one) { return one.of->period == call.reach; })) {
+  if (std::ranges::any_of(leaders,
+                          [&](const leader& one) { return one.of->period == call.reach; })) {
     return;
   }
   for (const leader& one : leaders) {
@@ -107,7 +112,8 @@ void mixtures::check_use(const result_use& use) {
       call.source->exchanges == wave_operation::ballot) {
     return;
   }
-  if ((call.input.from.cut_by(row->period) != nullptr || use.address.lanes.of(row->period) == nullptr ||
+  if ((call.input.from.cut_by(row->period) != nullptr ||
+       use.address.lanes.of(row->period) == nullptr ||
        call.source->exchanges == wave_operation::shuffle) &&
       disagree(*row, call)) {
     report(*row, call);
@@ -134,7 +140,8 @@ void mixtures::check_broadcast(const exchange& call) {
     if (before->reach == narrow_wave && disagree(wave, *before) && !has_both_leaders(*before)) {
       report(wave, *before);
     } else if (before->reach == wide_wave && call.farthest == narrow_wave - 1 &&
-               !call.lane.from.by_width && before->source->exchanges == wave_operation::shuffle_up) {
+               !call.lane.from.by_width &&
+               before->source->exchanges == wave_operation::shuffle_up) {
       report({.at = call.at, .period = narrow_wave}, *before);  // A scan's total is in lane 63.
     }
   }
@@ -198,16 +205,20 @@ void mixtures::check_row_length(const calculation& step) {
       seen_.lanes != wide_wave) {
     return;
   }
-  for (const auto& [row, column] : {std::pair(&step.left, &step.right), {&step.right, &step.left}}) {
+  for (const auto& [row, column] :
+       {std::pair(&step.left, &step.right), {&step.right, &step.left}}) {
     const formula* lane = without_conversions(column->known);
     if (lane == nullptr || lane->lane_of == nullptr || !lane->lane_of->by_width ||
         lane->lane_of->period != wide_wave || lane->lane_of->by_launch ||
         row->from.groups.of(wide_wave) == nullptr || row->from.lanes.of(wide_wave) != nullptr) {
       continue;
     }
-    const auto start = [&](int thread) { return evaluate(row->known, seen_.block, {.thread = thread}); };
+    const auto start = [&](int thread) {
+      return evaluate(row->known, seen_.block, {.thread = thread});
+    };
     const std::optional<std::int64_t> first = start(0);
-    if (first && start(wide_wave) == *first + narrow_wave && has_upper_half(seen_.block, step.under) &&
+    if (first && start(wide_wave) == *first + narrow_wave &&
+        has_upper_half(seen_.block, step.under) &&
         !has_unknown_limit(seen_.block, step.under, lane)) {
       out_.add(step.at, {.summary = "waves of 64 lanes are laid out 32 apart",
                          .related = {place_of("lane", lane->lane_of->at)},

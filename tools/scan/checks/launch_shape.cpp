@@ -13,7 +13,9 @@ void check_rows(const evidence& about, const calculation& step, verdicts& out) {
   const value& row = is_left ? step.left : step.right;
   const value& grid = about.launched->grid.member("x");
   const cut* group = row.from.groups.of(wide_wave);
-  const auto row_in = [&](int block) { return evaluate(row.known, about.seen.block, {.block = block}); };
+  const auto row_in = [&](int block) {
+    return evaluate(row.known, about.seen.block, {.block = block});
+  };
   if (group == nullptr || group->by_launch || row_in(0) != 0 || row.known->counter != nullptr ||
       row_in(1) != about.seen.block.threads() / wide_wave) {
     return;

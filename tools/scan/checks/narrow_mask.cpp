@@ -12,8 +12,8 @@ constexpr const char* use_64_bits =
 
 /// Whether one of lanes 32 to 63 can have its bit set.
 bool has_upper_bits(const trace& seen, const exchange& mask) {
-  const bool is_ballot = mask.source->is == form::wave &&
-                         mask.source->exchanges == wave_operation::ballot;
+  const bool is_ballot =
+      mask.source->is == form::wave && mask.source->exchanges == wave_operation::ballot;
   const formula* vote = is_ballot ? mask.input.known : nullptr;
   const guard votes{.condition = vote, .outer = mask.under};
   return has_upper_half(seen.block, &votes) && mask.members.number() != lower_half;
@@ -41,7 +41,8 @@ std::string how_narrowed(const trace& seen, const calculation& step, const value
   if (source.is == form::convert) {
     return concat("a conversion to ", int{source.type.bits}, " bits");
   }
-  const bool is_test = source.computes == operation::equal || source.computes == operation::not_equal;
+  const bool is_test =
+      source.computes == operation::equal || source.computes == operation::not_equal;
   if ((is_test || source.computes == operation::bit_and) && other.number() == lower_half) {
     return is_test ? "a comparison with 0xffffffff" : "a bitwise and with 0xffffffff";
   }
@@ -76,7 +77,8 @@ void check_narrowing(const trace& seen, const calculation& step, verdicts& out) 
 void check_shift(const trace& seen, const calculation& step, verdicts& out) {
   const node& source = *step.source;
   const formula* amount = step.right.known;
-  if (source.is != form::arithmetic || source.type.bits != narrow_wave || !step.right.from.by_width ||
+  if (source.is != form::arithmetic || source.type.bits != narrow_wave ||
+      !step.right.from.by_width ||
       (source.computes != operation::shift_left && source.computes != operation::shift_right) ||
       has_unknown_limit(seen.block, step.under, amount)) {
     return;
@@ -101,10 +103,11 @@ void check_members(const evidence& about, const exchange& call, verdicts& out) {
                            call.group.number().value_or(0) <= narrow_wave;
   if (call.members.number() == lower_half && !is_harmless &&
       has_upper_half(about.seen.block, call.under)) {
-    out.add(call.at, {.summary = concat("the mask of ", call.source->name, " names half of the wave"),
-                      .expected = "a mask of all 64 lanes that arrive",
-                      .found = "0xffffffff",
-                      .remedy = "pass __activemask() or a ballot, or call the form without a mask"});
+    out.add(call.at,
+            {.summary = concat("the mask of ", call.source->name, " names half of the wave"),
+             .expected = "a mask of all 64 lanes that arrive",
+             .found = "0xffffffff",
+             .remedy = "pass __activemask() or a ballot, or call the form without a mask"});
   }
 }
 
@@ -114,7 +117,8 @@ void check_full_mask(const calculation& step, verdicts& out) {
   const bool is_test = source.is == form::arithmetic && (source.computes == operation::equal ||
                                                          source.computes == operation::not_equal);
   const value& other = step.left.mask != nullptr ? step.right : step.left;
-  if (is_test && (step.left.mask != nullptr || step.right.mask != nullptr) && other.number() == -1) {
+  if (is_test && (step.left.mask != nullptr || step.right.mask != nullptr) &&
+      other.number() == -1) {
     out.add(step.at, {.summary = "a lane mask is compared with 64 set bits",
                       .expected = "a comparison that 32 lanes can satisfy",
                       .found = "0xffffffffffffffff",

@@ -10,7 +10,8 @@ std::string excess_of(const exchange& call, int lanes) {
   const std::int64_t group = call.group.number().value_or(0);
   const bool is_by_index = what == wave_operation::shuffle;
   // An index that is computed from the thread's number is meant to wrap round.
-  const bool is_meant = !is_by_index || (call.lane.known != nullptr && !call.lane.known->reads_thread);
+  const bool is_meant =
+      !is_by_index || (call.lane.known != nullptr && !call.lane.known->reads_thread);
   const bool is_wrapped = call.group.number() && group <= lanes && !call.group.from.by_width;
   if (is_shuffle(what) && is_meant && call.farthest >= lanes && call.farthest < wide_wave &&
       !is_wrapped && !call.lane.from.by_width) {
@@ -29,7 +30,8 @@ void check_too_wide(const evidence& about, verdicts& out) {
   for (const exchange& call : about.seen.exchanges) {
     // A tile is named where it is made.
     if (call.source->is != form::wave || call.source->is_in_tile ||
-        is_wrong_width(about, call.group.from.origin) || is_wrong_width(about, call.lane.from.origin)) {
+        is_wrong_width(about, call.group.from.origin) ||
+        is_wrong_width(about, call.lane.from.origin)) {
       continue;
     }
     const std::string excess = excess_of(call, about.pass.lanes);

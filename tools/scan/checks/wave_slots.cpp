@@ -121,14 +121,16 @@ void check_readers(const evidence& about, int array, verdicts& out) {
       widest = access;
     }
   }
-  if (widest != nullptr && most == mistaken && most > 1 && (sized || depends_on_block_size(widest->under))) {
+  if (widest != nullptr && most == mistaken && most > 1 &&
+      (sized || depends_on_block_size(widest->under))) {
     const variable& named = about.pass.variables[array];
-    out.add(widest->at,
-            {.summary = concat(named.name, " is read as if waves had ", other_width(about.pass.lanes), " lanes"),
-             .related = {place_of("written", (*by_wave)->at)},
-             .expected = concat("reads of the ", waves, " slots that a block of ", block.threads(), " threads writes"),
-             .found = concat("reads of ", most, " slots"),
-             .remedy = size_for_both});
+    out.add(widest->at, {.summary = concat(named.name, " is read as if waves had ",
+                                           other_width(about.pass.lanes), " lanes"),
+                         .related = {place_of("written", (*by_wave)->at)},
+                         .expected = concat("reads of the ", waves, " slots that a block of ",
+                                            block.threads(), " threads writes"),
+                         .found = concat("reads of ", most, " slots"),
+                         .remedy = size_for_both});
   }
 }
 

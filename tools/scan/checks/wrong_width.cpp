@@ -16,10 +16,9 @@ bool stands_for_the_wave(const named_constant& constant, const constant_use& use
     return is_named || is_used_so || constant.choice == chosen_by::wavefront_macro;
   }
   // Groups of 32 are right on every target, so only a 64 is wrong by itself.
-  return constant.number == wide_wave &&
-         (constant.hint == name_hint::wave_size ||
-          (is_named && constant.choice == chosen_by::option) ||
-          (is_named && use.is_in_wave_operation) || is_used_so);
+  return constant.number == wide_wave && (constant.hint == name_hint::wave_size ||
+                                          (is_named && constant.choice == chosen_by::option) ||
+                                          (is_named && use.is_in_wave_operation) || is_used_so);
 }
 
 const char* cause_of(chosen_by choice) {

@@ -28,12 +28,13 @@ baseline::baseline(const std::filesystem::path& file)
 
 void baseline::read() {
   const auto refusal = [&](const std::string& found) {
-    return report::refusal({.kind = "usage",
-                            .summary = "bad baseline",
-                            .file = file_,
-                            .expected = "at most 16 MiB of UTF-8 JSON, as --write-baseline writes it",
-                            .found = found,
-                            .remedy = "write it again with --write-baseline"});
+    return report::refusal(
+        {.kind = "usage",
+         .summary = "bad baseline",
+         .file = file_,
+         .expected = "at most 16 MiB of UTF-8 JSON, as --write-baseline writes it",
+         .found = found,
+         .remedy = "write it again with --write-baseline"});
   };
   std::error_code error;
   if (std::filesystem::file_size(file_, error) > max_baseline_bytes) {
@@ -56,8 +57,10 @@ void baseline::read() {
   }
   for (const llvm::json::Value& each : *accepted) {
     const auto text_of = [&](const char* key) {
-      const auto found = each.getAsObject() == nullptr ? std::nullopt : each.getAsObject()->getString(key);
-      return found ? found->str() : throw refusal(report::concat("an entry with no text for \"", key, '"'));
+      const auto found =
+          each.getAsObject() == nullptr ? std::nullopt : each.getAsObject()->getString(key);
+      return found ? found->str()
+                   : throw refusal(report::concat("an entry with no text for \"", key, '"'));
     };
     ++counts_[{text_of("kind"), text_of("file"), without_blanks(text_of("code"))}];
   }

@@ -1,5 +1,5 @@
-// The findings that a project has accepted for now. Each is known by its kind, its file and the code
-// on its line, so edits elsewhere do not disturb it.
+// The findings that a project has accepted for now. Each is known by its kind, its file and the
+// code on its line, so edits elsewhere do not disturb it.
 #pragma once
 
 #include <filesystem>

@@ -1,6 +1,7 @@
 #include "scan/command/examine.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "scan/analysis/disputes.h"
 #include "scan/checks/check.h"
@@ -78,18 +79,19 @@ void examination::walk_host(const program& host) {
       facts_.launchers.insert(&each);
     }
   }
-  for (auto each = order.rbegin(); each != order.rend(); ++each) {
-    if (std::ranges::any_of((*each)->mentions, [&](const function* mentioned) {
+  for (const function* each : std::views::reverse(order)) {
+    if (std::ranges::any_of(each->mentions, [&](const function* mentioned) {
           return facts_.launchers.contains(mentioned);
         })) {
-      facts_.launchers.insert(*each);
+      facts_.launchers.insert(each);
     }
   }
   for (const int lanes : {narrow_wave, wide_wave}) {
     runs_[lanes].seen.lanes = lanes;
   }
   for (const function* root : order) {
-    if (std::ranges::none_of(runs_, [&](const auto& run) { return run.second.seen.reached.contains(root); })) {
+    if (std::ranges::none_of(
+            runs_, [&](const auto& run) { return run.second.seen.reached.contains(root); })) {
       for (auto& [lanes, run] : runs_) {
         walker(host, &facts_, run.seen).run(*root, nullptr);
       }
@@ -119,7 +121,8 @@ bool examination::is_for_other_width(const program& pass, const function& kernel
   if (std::ranges::count(kernel.width_arguments, other) == 0) {
     return false;
   }
-  // Where the walk cannot follow the host's choice, kernel<32> beside kernel<64> shows that there is one.
+  // Where the walk cannot follow the host's choice, kernel<32> beside kernel<64> shows that there
+  // is one.
   return std::ranges::any_of(pass.functions, [&](const function& sibling) {
     return &sibling != &kernel && sibling.pattern == kernel.pattern &&
            std::ranges::equal(kernel.width_arguments, sibling.width_arguments,
@@ -149,8 +152,9 @@ void examination::walk_device(const program& pass) {
     std::set<std::string> walked;
     for (auto entry = first; entry != last; ++entry) {
       const launch& launched = *entry->second;
-      std::string shape = concat(launched.grid.member("x").scale, launched.grid.blurred().from.by_width,
-                                 launched.block.blurred().from.by_width, launched.is_by_chip);
+      std::string shape =
+          concat(launched.grid.member("x").scale, launched.grid.blurred().from.by_width,
+                 launched.block.blurred().from.by_width, launched.is_by_chip);
       for (const std::string_view axis : axis_names) {
         shape += concat(' ', launched.block.member(axis).number().value_or(0));
       }

@@ -23,7 +23,8 @@ void write_file(const std::filesystem::path& file, const std::string& text) {
   }
 }
 
-void write_reports(const options& chosen, const std::vector<report::finding>& findings, bool is_complete) {
+void write_reports(const options& chosen, const std::vector<report::finding>& findings,
+                   bool is_complete) {
   const report::tool self{.name = "warpsafe-scan", .version = WARPSAFE_VERSION};
   write_file(chosen.json_file, report::to_json(self, findings, is_complete));
   write_file(chosen.sarif_file, report::to_sarif(self, findings, is_complete));
@@ -65,9 +66,10 @@ exit_status run(const options& chosen) {
   std::erase_if(all.findings, [&](const report::finding& fault) {
     return !chosen.kinds.empty() && !chosen.kinds.contains(fault.kind);
   });
-  std::size_t left_out = all.silenced + std::erase_if(all.findings, [&](const report::finding& fault) {
-    return chosen.suppressed.cover(fault) || accepted.take(fault);
-  });
+  std::size_t left_out =
+      all.silenced + std::erase_if(all.findings, [&](const report::finding& fault) {
+        return chosen.suppressed.cover(fault) || accepted.take(fault);
+      });
   // A baseline from part of a project would call the rest's old findings new.
   if (!chosen.new_baseline.empty() && all.failures.empty()) {
     write_file(chosen.new_baseline, baseline(chosen.new_baseline).text_for(all.findings));

@@ -86,7 +86,8 @@ std::optional<options> parse_options(int count, char** words) {
                                                 {"write-baseline", required_argument, nullptr, 'w'},
                                                 {}});
   options chosen;
-  for (int letter = 0; (letter = getopt_long(count, words, ":hj:p:", known.data(), nullptr)) != -1;) {
+  for (int letter = 0;
+       (letter = getopt_long(count, words, ":hj:p:", known.data(), nullptr)) != -1;) {
     switch (letter) {
       case 'p':
         chosen.database = optarg + (*optarg == '=' ? 1 : 0);  // As clang-tidy takes it.
@@ -95,7 +96,8 @@ std::optional<options> parse_options(int count, char** words) {
         std::ranges::transform(list_in(optarg), std::back_inserter(chosen.more_chips), chip_named);
         break;
       case 'c':
-        std::ranges::transform(list_in(optarg), std::inserter(chosen.kinds, chosen.kinds.end()), kind_typed);
+        std::ranges::transform(list_in(optarg), std::inserter(chosen.kinds, chosen.kinds.end()),
+                               kind_typed);
         break;
       case 'b':
       case 'w':
@@ -106,13 +108,15 @@ std::optional<options> parse_options(int count, char** words) {
         (letter == 'J' ? chosen.json_file : chosen.sarif_file) = optarg;
         break;
       case 'o':
-        chosen.objects.push_back(std::filesystem::weakly_canonical(std::filesystem::absolute(optarg)));
+        chosen.objects.push_back(
+            std::filesystem::weakly_canonical(std::filesystem::absolute(optarg)));
         break;
       case 'u':
         chosen.suppressed.read(optarg);
         break;
       case 'j':
-        if (!llvm::to_integer(optarg, chosen.jobs, 10) || chosen.jobs < 1 || chosen.jobs > max_jobs) {
+        if (!llvm::to_integer(optarg, chosen.jobs, 10) || chosen.jobs < 1 ||
+            chosen.jobs > max_jobs) {
           refuse(concat("--jobs needs a number from 1 to ", max_jobs), concat('\'', optarg, '\''));
         }
         break;
@@ -126,7 +130,8 @@ std::optional<options> parse_options(int count, char** words) {
         std::cout << "warpsafe-scan " WARPSAFE_VERSION "\n";
         return std::nullopt;
       default:
-        refuse(letter == ':' ? "an option has no value" : "unknown option", words[std::max(optind - 1, 1)]);
+        refuse(letter == ':' ? "an option has no value" : "unknown option",
+               words[std::max(optind - 1, 1)]);
     }
   }
   if (chosen.database.empty()) {

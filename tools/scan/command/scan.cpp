@@ -40,8 +40,9 @@ std::vector<source_file> choose_files(const options& chosen, outcome& all) {
                              .file = chosen.database,
                              .expected = "a command that compiles HIP",
                              .found = found,
-                             .remedy = "configure the project for HIP, and name source files or "
-                                       "folders; a header is checked through the files that include it"});
+                             .remedy =
+                                 "configure the project for HIP, and name source files or "
+                                 "folders; a header is checked through the files that include it"});
     }
   };
   if (!chosen.objects.empty()) {
@@ -52,16 +53,19 @@ std::vector<source_file> choose_files(const options& chosen, outcome& all) {
   std::vector<std::filesystem::path> places;
   for (const std::filesystem::path& given : chosen.files) {
     places.push_back(std::filesystem::weakly_canonical(std::filesystem::current_path() / given));
-    require(std::ranges::any_of(sources, [&](const source_file& source) {
-              return source.is_hip && is_within(source.path, places.back());
-            }), "none for " + places.back().string());
+    require(std::ranges::any_of(sources,
+                                [&](const source_file& source) {
+                                  return source.is_hip && is_within(source.path, places.back());
+                                }),
+            "none for " + places.back().string());
   }
   std::erase_if(sources, [&](const source_file& source) {
     return !places.empty() && std::ranges::none_of(places, [&](const std::filesystem::path& place) {
       return is_within(source.path, place);
     });
   });
-  all.other_files = std::erase_if(sources, [](const source_file& source) { return !source.is_hip; });
+  all.other_files =
+      std::erase_if(sources, [](const source_file& source) { return !source.is_hip; });
   require(!sources.empty(), concat("none among ", all.other_files, " commands"));
   return sources;
 }
@@ -81,11 +85,12 @@ file_result scan_file(const source_file& source, const options& chosen) {
   } catch (const unreadable& error) {
     result.failure = error.reason;
   } catch (const too_large&) {
-    result.failure = {.summary = "a kernel in this file is too large to follow, so it was not checked",
-                      .expected = concat("at most ", walker::max_kernel_steps, " steps and ",
-                                         walker::max_call_depth, " nested calls"),
-                      .found = "more",
-                      .remedy = "name the other files, to scan those"};
+    result.failure = {
+        .summary = "a kernel in this file is too large to follow, so it was not checked",
+        .expected = concat("at most ", walker::max_kernel_steps, " steps and ",
+                           walker::max_call_depth, " nested calls"),
+        .found = "more",
+        .remedy = "name the other files, to scan those"};
   } catch (const std::exception& error) {
     result.failure = {.summary = "this file could not be checked", .found = error.what()};
   }
@@ -120,7 +125,8 @@ void gather(const std::vector<file_result>& results, outcome& all) {
     for (const report::finding& fault : result.findings) {
       report::finding& first =
           by_line.try_emplace({fault.file, fault.line, fault.kind}, fault).first->second;
-      if (first.expected == fault.expected && !llvm::is_contained(llvm::split(first.target, ','), fault.target)) {
+      if (first.expected == fault.expected &&
+          !llvm::is_contained(llvm::split(first.target, ','), fault.target)) {
         first.target += ',' + fault.target;
       }
     }
@@ -158,7 +164,9 @@ outcome scan_files(const options& chosen) {
   };
   llvm::CrashRecoveryContext::Enable();
   std::vector<llvm::thread> threads;
-  while (threads.size() < std::min<std::size_t>(sources.size(), llvm::hardware_concurrency(chosen.jobs).compute_thread_count())) {
+  while (threads.size() <
+         std::min<std::size_t>(sources.size(),
+                               llvm::hardware_concurrency(chosen.jobs).compute_thread_count())) {
     threads.emplace_back(std::optional(stack_bytes), work);
   }
   for (llvm::thread& thread : threads) {

@@ -28,7 +28,7 @@ int width_dividing(const clang::Expr* length, const clang::ASTContext& context) 
   const std::int64_t by = constant_value(*division->getRHS(), context).value_or(0);
   for (const int lanes : {narrow_wave, wide_wave}) {
     if ((division->getOpcode() == clang::BO_Div && by == lanes) ||
-        (division->getOpcode() == clang::BO_Shr && by == llvm::Log2_32(lanes))) {
+        (division->getOpcode() == clang::BO_Shr && std::cmp_equal(by, llvm::Log2_32(lanes)))) {
       return lanes;
     }
   }
@@ -39,8 +39,9 @@ int width_dividing(const clang::Expr* length, const clang::ASTContext& context) 
 
 void lowering::run() {
   visit(*context_.getTranslationUnitDecl());
-  for (std::size_t next = 0; next < undefined_.size(); ++next) {  // It grows meanwhile.
-    const auto [definition, result] = undefined_[next];
+  while (!undefined_.empty()) {  // It grows meanwhile.
+    const auto [definition, result] = undefined_.back();
+    undefined_.pop_back();
     define(*definition, *result);
   }
 }

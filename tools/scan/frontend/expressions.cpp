@@ -30,8 +30,7 @@ const clang::Expr* wrapped_by(const clang::Expr& expression) {
     return property->getSyntacticForm();
   }
   if (llvm::isa<clang::ParenExpr, clang::FullExpr, clang::CXXBindTemporaryExpr,
-                clang::CXXRewrittenBinaryOperator>(
-          expression)) {
+                clang::CXXRewrittenBinaryOperator>(expression)) {
     return llvm::cast<clang::Expr>(*expression.child_begin());
   }
   return nullptr;
@@ -201,7 +200,9 @@ const node* lowering::lower_expression(const clang::Expr& expression) {
       return chosen;
     }
     // Two addresses cannot be joined, but what they hold can.
-    const auto held = [](const node* arm) { return arm->is == form::address ? arm->parts[0] : arm; };
+    const auto held = [](const node* arm) {
+      return arm->is == form::address ? arm->parts[0] : arm;
+    };
     return &make(form::choose, expression,
                  {chosen->parts[0], held(chosen->parts[1]), held(chosen->parts[2])});
   }
@@ -283,7 +284,8 @@ const node* lowering::lower_name(const clang::Expr& expression, const clang::Val
     return lower_function(expression, *callee);
   }
   const auto* object = llvm::dyn_cast<clang::VarDecl>(&named);
-  const bool is_global = object != nullptr && object->hasGlobalStorage() && !object->isStaticLocal();
+  const bool is_global =
+      object != nullptr && object->hasGlobalStorage() && !object->isStaticLocal();
   // Up to ROCm 6 it is a constant, and the host pass has one too.
   if (is_global && named.getName() == "warpSize" && files_.is_toolchains(named.getLocation()) &&
       !(out_.target.empty() && named.getType()->isIntegerType())) {
@@ -296,10 +298,9 @@ const node* lowering::lower_name(const clang::Expr& expression, const clang::Val
   if (const node* known = is_fixed && !is_followed ? lower_constant(expression) : nullptr) {
     return known;
   }
-  if (clang::Expr::EvalResult pointer; is_fixed && named.getType()->isFunctionPointerType() &&
-                                       !expression.isValueDependent() &&
-                                       expression.EvaluateAsRValue(pointer, context_) &&
-                                       pointer.Val.isLValue()) {
+  if (clang::Expr::EvalResult pointer;
+      is_fixed && named.getType()->isFunctionPointerType() && !expression.isValueDependent() &&
+      expression.EvaluateAsRValue(pointer, context_) && pointer.Val.isLValue()) {
     const auto* target = pointer.Val.getLValueBase().dyn_cast<const clang::ValueDecl*>();
     if (llvm::isa_and_nonnull<clang::FunctionDecl>(target)) {
       return lower_name(expression, *target);
@@ -484,9 +485,10 @@ const node* lowering::lower_call(const clang::CallExpr& call) {
   if (member_call != nullptr && member_call->getImplicitObjectArgument() != nullptr) {
     made.parts.push_back(argument(*member_call->getImplicitObjectArgument(), false));
   }
-  const bool takes_sizes = callee != nullptr && !callee->isVariadic() &&
-                           !callee->isOverloadedOperator() && made.name != "to_string" &&
-                           (!call.getType()->isArithmeticType() || call.getType()->isEnumeralType());
+  const bool takes_sizes =
+      callee != nullptr && !callee->isVariadic() && !callee->isOverloadedOperator() &&
+      made.name != "to_string" &&
+      (!call.getType()->isArithmeticType() || call.getType()->isEnumeralType());
   for (const clang::Expr* given : call.arguments()) {
     made.parts.push_back(argument(*given, takes_sizes));
   }

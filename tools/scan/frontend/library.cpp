@@ -1,4 +1,5 @@
-// What the functions of HIP, cooperative groups, hipCUB and rocPRIM mean. Their bodies are not read.
+// What the functions of HIP, cooperative groups, hipCUB and rocPRIM mean. Their bodies are not
+// read.
 #include "scan/frontend/lowering.h"
 
 namespace warp::detail::scan {
@@ -26,7 +27,8 @@ wave_operation shuffle_named(llvm::StringRef name) {
   if (name.ends_with_insensitive("up")) {
     return wave_operation::shuffle_up;
   }
-  return name.ends_with_insensitive("down") ? wave_operation::shuffle_down : wave_operation::shuffle;
+  return name.ends_with_insensitive("down") ? wave_operation::shuffle_down
+                                            : wave_operation::shuffle;
 }
 
 /// The template argument that says how many lanes work together.
@@ -145,8 +147,7 @@ const node* lowering::lower_hip_wave_call(const library_call& site) {
                  {given(0), nullptr, nullptr, has_mask ? argument_of(site, 0) : nullptr});
   };
   if (name.starts_with("__shfl")) {
-    return &wave(site,
-                 shuffle_named(name),
+    return &wave(site, shuffle_named(name),
                  {given(0), given(1), given(2), has_mask ? argument_of(site, 0) : nullptr});
   }
   if (is_any(name, {"__ballot", "__ballot64", "__builtin_amdgcn_ballot_w64"})) {
@@ -212,16 +213,11 @@ const node* lowering::lower_primitive_call(const library_call& site) {
     return &made;
   }
   if (site.name.starts_with("warp_shuffle") && site.call.getNumArgs() == 3) {
-    return &wave(
-        site,
-        shuffle_named(site.name),
-        {given(0), given(1), given(2)});
+    return &wave(site, shuffle_named(site.name), {given(0), given(1), given(2)});
   }
-  if (const auto group = group_of_function(site.callee); group && site.name.starts_with("Shuffle")) {
-    return &wave(
-        site,
-        shuffle_named(site.name),
-        {given(0), given(1), &make_number(*group, where)});
+  if (const auto group = group_of_function(site.callee);
+      group && site.name.starts_with("Shuffle")) {
+    return &wave(site, shuffle_named(site.name), {given(0), given(1), &make_number(*group, where)});
   }
   if (is_any(site.name, {"ballot", "WARP_BALLOT"})) {
     return &wave(site, wave_operation::ballot, {given(0)});
@@ -241,9 +237,9 @@ const node* lowering::lower_primitive_call(const library_call& site) {
     return &make(form::width, site.call);
   }
   if (is_any(site.name, {"host_warp_size", "HostWarpSize"}) && site.call.getNumArgs() == 2) {
-    return &make(form::sequence, site.call,
-                 {make_assignment(where, given(1), &make(form::width, where)),
-                  &make(form::unknown, where)});
+    return &make(
+        form::sequence, site.call,
+        {make_assignment(where, given(1), &make(form::width, where)), &make(form::unknown, where)});
   }
   return nullptr;
 }
@@ -288,9 +284,7 @@ const node* lowering::lower_group_call(const library_call& site) {
                             site.call, thread, lanes);
   }
   if (site.name.starts_with("shfl")) {
-    return in_tile(
-        shuffle_named(site.name),
-        given(0), given(1));
+    return in_tile(shuffle_named(site.name), given(0), given(1));
   }
   if (site.name == "ballot") {
     return in_tile(wave_operation::ballot, given(0), nullptr);
@@ -308,9 +302,10 @@ const node* lowering::lower_runtime_call(const library_call& site) {
     const bool is_size = name == "hipDeviceAttributeWarpSize";
     if (is_size || name == "hipDeviceAttributeMaxThreadsPerBlock") {
       const node* object = &make(form::element, where, {given(0)});
-      return &make(form::sequence, site.call,
-                   {make_assignment(where, object, &make(is_size ? form::width : form::block_limit, where)),
-                    &make(form::unknown, where)});
+      return &make(
+          form::sequence, site.call,
+          {make_assignment(where, object, &make(is_size ? form::width : form::block_limit, where)),
+           &make(form::unknown, where)});
     }
   }
   if (is_any(site.name, {"hipLaunchKernel", "hipLaunchCooperativeKernel", "hipExtLaunchKernel",

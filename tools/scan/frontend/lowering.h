@@ -78,7 +78,7 @@ class lowering {
                         const node* right);
   const node* make_assignment(location where, const node* object, const node* assigned);
   const node* make_dimensions(location where, const nodes& sizes);
-  integer_type type_of(clang::QualType type) const;
+  [[nodiscard]] integer_type type_of(clang::QualType type) const;
   void note_host_read(const node& read, location where);
   void note_change(const node& object);
 

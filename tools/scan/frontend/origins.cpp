@@ -53,7 +53,9 @@ void origins::gather(const clang::Stmt& statement, std::int64_t number, named_co
       named_constant* found = of(leaf, *read);
       if (found == nullptr && *read == number && llvm::isa<clang::IntegerLiteral>(leaf)) {
         literal = leaf.getBeginLoc();
-      } else if (found != nullptr && (found->choice != chosen_by::nothing || *read == number || found->hint == name_hint::wave_size) &&
+      } else if (found != nullptr &&
+                 (found->choice != chosen_by::nothing || *read == number ||
+                  found->hint == name_hint::wave_size) &&
                  (strongest == nullptr || found->choice > strongest->choice)) {
         strongest = found;
       }
@@ -86,12 +88,12 @@ named_constant* origins::of_definition(const clang::NamedDecl& owner, const clan
     }
     return entry->second = read;
   }
-  return entry->second = &out_.constants.emplace_back(
-             named_constant{.name = owner.getNameAsString(),
-                            .defined = files_.site_of(where),
-                            .number = number,
-                            .choice = std::max(choice, inherited),
-                            .hint = hint_of(owner.getNameAsString())});
+  return entry->second =
+             &out_.constants.emplace_back(named_constant{.name = owner.getNameAsString(),
+                                                         .defined = files_.site_of(where),
+                                                         .number = number,
+                                                         .choice = std::max(choice, inherited),
+                                                         .hint = hint_of(owner.getNameAsString())});
 }
 
 }  // namespace warp::detail::scan

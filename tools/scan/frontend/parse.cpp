@@ -49,6 +49,7 @@ class action : public clang::ASTFrontendAction {
  public:
   explicit action(program& out) : out_(out) {}
 
+ protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
     if (!out_.target.empty()) {
@@ -112,18 +113,20 @@ std::unique_ptr<program> parse(const source_file& source, const pass& which) {
   const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk(
       llvm::vfs::createPhysicalFileSystem().release());
   const std::error_code no_folder = disk->setCurrentWorkingDirectory(source.folder);
-  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), disk);
+  const auto files =
+      llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), disk);
   factory actions(*result);
   first_error error;
   clang::tooling::ToolInvocation invocation(which.command, &actions, files.get(),
                                             std::make_shared<clang::PCHContainerOperations>());
   invocation.setDiagnosticConsumer(&error);
   if (no_folder || !invocation.run() || !error.text.empty()) {
-    throw unreadable({.summary = "this file does not parse, so it was not checked",
-                      .target = which.target.empty() ? "host" : which.target,
-                      .expected = "a file that compiles with its command in compile_commands.json",
-                      .found = no_folder ? no_folder.message() : error.text,
-                      .remedy = "mend it for this target; if a header is generated, build once first"});
+    throw unreadable(
+        {.summary = "this file does not parse, so it was not checked",
+         .target = which.target.empty() ? "host" : which.target,
+         .expected = "a file that compiles with its command in compile_commands.json",
+         .found = no_folder ? no_folder.message() : error.text,
+         .remedy = "mend it for this target; if a header is generated, build once first"});
   }
   return result;
 }

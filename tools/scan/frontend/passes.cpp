@@ -39,7 +39,8 @@ bool compiles_hip(const source_file& source) {
   return language.empty() && (ending == ".hip" || (has_program("hipcc") && ending != ".c"));
 }
 
-/// What the file's own compiler prints for -###. Only it knows what hipcc and configuration files add.
+/// What the file's own compiler prints for -###. Only it knows what hipcc and configuration files
+/// add.
 std::string ask_compiler(const source_file& source, const words& more) {
   llvm::SmallString<128> log;
   std::string text;
@@ -146,11 +147,12 @@ std::vector<source_file> read_database(const std::filesystem::path& file) {
 std::string chip_named(const std::string& target) {
   const std::string chip = llvm::StringRef(target).split(':').first.lower();
   if (!chip.starts_with("gfx") || llvm::AMDGPU::parseArchAMDGCN(chip) == llvm::AMDGPU::GK_NONE) {
-    throw report::refusal({.kind = "usage",
-                           .summary = "unknown target",
-                           .expected = "an AMD target of one width that " + clang_version() + " knows",
-                           .found = report::concat('\'', target, '\''),
-                           .remedy = "name one such as gfx942 or gfx1100"});
+    throw report::refusal(
+        {.kind = "usage",
+         .summary = "unknown target",
+         .expected = "an AMD target of one width that " + clang_version() + " knows",
+         .found = report::concat('\'', target, '\''),
+         .remedy = "name one such as gfx942 or gfx1100"});
   }
   return chip;
 }

@@ -107,7 +107,7 @@ named_constant* sources::macro_of(clang::SourceLocation literal) {
         .name = macro.name->getName().str(),
         .defined = site_of(macro.defined),
         .choice = std::max(choice_at(macro.defined), choice_of_macro(macro.name->getName())),
- .hint = hint_of(macro.name->getName())});
+        .hint = hint_of(macro.name->getName())});
   }
   return macro.constant;
 }

@@ -7,8 +7,9 @@
 
 namespace warp::detail::scan {
 
-/// What the preprocessor knows and the AST has lost: whose file a place is in, which condition chose
-/// a definition, which macro a number came from, and the comments that silence a line.
+/// What the preprocessor knows and the AST has lost: whose file a place is in, which condition
+/// chose a definition, which macro a number came from, and the comments that silence a line.
+// NOLINTNEXTLINE(misc-multiple-inheritance): both are Clang's interfaces for listeners.
 class sources : public clang::PPCallbacks, public clang::CommentHandler {
  public:
   sources(clang::Preprocessor& preprocessor, program& out);
@@ -63,7 +64,7 @@ class sources : public clang::PPCallbacks, public clang::CommentHandler {
     named_constant* constant = nullptr;
   };
 
-  std::string path_of(clang::FileID file) const;
+  [[nodiscard]] std::string path_of(clang::FileID file) const;
   const file_facts& facts_of(clang::FileID file);
   void note_test(const clang::Token& name);
 

@@ -44,10 +44,10 @@ const node* lowering::lower(const clang::Stmt* statement) {
     return &repeated;
   }
   if (const auto* loop = llvm::dyn_cast<clang::CXXForRangeStmt>(statement)) {
-    return &make(form::sequence, where,
-                 {lower(loop->getInit()), lower(loop->getRangeStmt()), lower(loop->getBeginStmt()),
-                  lower(loop->getLoopVarStmt()),
-                  lower_loop(where, nullptr, loop->getBody(), nullptr)});
+    return &make(
+        form::sequence, where,
+        {lower(loop->getInit()), lower(loop->getRangeStmt()), lower(loop->getBeginStmt()),
+         lower(loop->getLoopVarStmt()), lower_loop(where, nullptr, loop->getBody(), nullptr)});
   }
   if (const auto* choice = llvm::dyn_cast<clang::SwitchStmt>(statement)) {
     return lower_switch(*choice);

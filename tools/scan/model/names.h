@@ -1,5 +1,5 @@
-// What an identifier says about its value. This only ever supports evidence from the code, or stands
-// in for a definition that is in another file.
+// What an identifier says about its value. This only ever supports evidence from the code, or
+// stands in for a definition that is in another file.
 #pragma once
 
 #include <cstdint>

@@ -18,7 +18,9 @@ namespace warp::detail::scan {
 constexpr int narrow_wave = 32;
 constexpr int wide_wave = 64;
 
-constexpr bool is_width(std::int64_t number) { return number == narrow_wave || number == wide_wave; }
+constexpr bool is_width(std::int64_t number) {
+  return number == narrow_wave || number == wide_wave;
+}
 constexpr int other_width(int lanes) { return narrow_wave + wide_wave - lanes; }
 
 struct site {
@@ -159,8 +161,8 @@ struct function {
   bool is_for_device = false;
   bool is_for_host = false;
   bool is_exported = false;  ///< Other files can call it.
-  std::string pattern{};                ///< A kernel's name, with each argument of 32 or 64 left out.
-  std::vector<int> width_arguments{};   ///< Those arguments.
+  std::string pattern{};     ///< A kernel's name, with each argument of 32 or 64 left out.
+  std::vector<int> width_arguments{};  ///< Those arguments.
   const node* launch_bound = nullptr;
   std::vector<int> parameters{};  ///< `this` comes first.
   const node* body = nullptr;
