@@ -30,11 +30,11 @@ _warpsafe_generate_table("${warpsafe_targets}")
 _warpsafe_report("${warpsafe_targets}")
 
 add_library(warpsafe_warp INTERFACE)
-# The kernels' headers too: since 0.1, code that only names their types need not link the library.
-target_include_directories(
-  warpsafe_warp
-  INTERFACE include kernels/include "${warpsafe_generated_dir}"
-)
+target_include_directories(warpsafe_warp INTERFACE include "${warpsafe_generated_dir}")
+# Since 0.1, code that only names the kernels' types need not link them. A copy may leave them out.
+if(EXISTS "${PROJECT_SOURCE_DIR}/kernels/include")
+  target_include_directories(warpsafe_warp INTERFACE kernels/include)
+endif()
 target_compile_features(warpsafe_warp INTERFACE cxx_std_17)
 target_link_libraries(warpsafe_warp INTERFACE warpsafe_runtime)
 # Imported rather than an alias, so that a library which links it can still be exported.
