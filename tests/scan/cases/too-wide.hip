@@ -10,8 +10,9 @@ __global__ void reaches(int* out) {
   for (int distance = 32; distance > 0; distance /= 2) sum += __shfl_xor(sum, distance);  // [too-wide] 32 => warpSize / 2
   sum += __shfl(sum, 63);  // [too-wide] 63 => warpSize - 1
   sum += __shfl_down(sum, out[0], 64);  // [too-wide] 64 => warpSize
-  const auto tile = cg::tiled_partition<64>(cg::this_thread_block());  // [too-wide] 64 => 32
-  out[threadIdx.x] = sum + tile.shfl_xor(sum, 1);
+  const auto tile = cg::tiled_partition(cg::this_thread_block(), 64);  // [too-wide] 64 => 32
+  sum += cg::tiled_partition<32>(cg::this_thread_block()).shfl_xor(sum, 1);
+  out[threadIdx.x] = sum + tile.thread_rank();
 }
 
 __global__ void asks_first(int* out) {
