@@ -95,6 +95,7 @@
 
 #define cudaStream_t hipStream_t
 #define cudaStreamDefault hipStreamDefault
+#define cudaStreamLegacy hipStreamLegacy
 #define cudaStreamPerThread hipStreamPerThread
 #define cudaStreamNonBlocking hipStreamNonBlocking
 #define cudaStreamCreate hipStreamCreate

@@ -57,6 +57,7 @@ void translate_loops(source& code) {
     ++at;
   }
   for (; at < code.size(); ++at) {
+    note_routes(code, at);
     if (code.is(at, "for") && code.is(at + 1, "(")) {
       translate_for(code, {at + 2, code.partner(at + 1)});
       code.insert_after(code.partner(at + 1), body_start);

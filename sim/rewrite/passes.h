@@ -15,6 +15,10 @@ void translate_shared_memory(source& code);
 /// Leaves each loop one jump back to its start, which is how the scheduler counts its turns.
 void translate_loops(source& code);
 
+/// If a loop starts at `at` whose turns a GPU's compiler may regroup, has it note each lane's
+/// route.
+void note_routes(source& code, int at);
+
 /// Refuses a vendor's own headers, and warns of tests for a device pass.
 void check_headers(const source& code, bool warns);
 

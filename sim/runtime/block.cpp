@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "hooks.h"
+#include "loop_checks.h"
 #include "order.h"
 #include "shared_memory.h"
 
@@ -87,6 +88,7 @@ void block_runner::prepare(std::uint64_t block) {
         threads_[thread_count_]->index = {x, y, z};
         threads_[thread_count_]->where.clear();
         threads_[thread_count_]->turns_left = turns_per_pause;
+        threads_[thread_count_]->has_voted_apart = false;
       }
     }
   }
@@ -127,6 +129,12 @@ bool block_runner::run_wave(wave_state& wave) {
     wave.waiting &= ~wave.ready;
     if (wave[lowest_lane(wave.ready)].waiting == state::at_collective) {
       wave.resolve(wave.ready, exchange_);
+      if (wave.ready != wave.all) {
+        note_vote(wave, wave.ready);
+      }
+      if (wave.has_routes) {
+        check_routes(wave, wave.ready);
+      }
     } else {
       steps += wave[lowest_lane(wave.ready)].waiting == state::in_loop ? steps_per_pause : 1;
     }

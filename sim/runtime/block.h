@@ -45,6 +45,7 @@ class block_runner {
   [[nodiscard]] int running_thread() const { return running_ != nullptr ? running_->number : -1; }
 
   // For the running GPU thread.
+  [[nodiscard]] wave_state& running_wave() { return waves_[running_->number / warpSize]; }
   void enter(const kernel_facts& kernel);
   const exchange& collective(const request& part);
   barrier_count barrier(bool predicate, call_site site);

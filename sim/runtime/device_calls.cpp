@@ -51,6 +51,14 @@ int lane() noexcept {
   }
 }
 
+void note_route(route taken, bool is_inner_loop) noexcept {
+  if (traced_thread != nullptr) {
+    traced_thread->where.note_route(std::uint64_t{taken.inner_turns} << 32 | taken.last_test,
+                                    is_inner_loop);
+    block_runner::current()->running_wave().has_routes = true;
+  }
+}
+
 void trap(call_site site) {
   block_runner& block = arrive(site, WARPSAFE_SIM_FRAME);
   const untraced own_work;

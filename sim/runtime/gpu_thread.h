@@ -21,7 +21,8 @@ struct gpu_thread {
   request part{};
 
   path where;
-  unsigned turns_left = 0;  ///< Of any loop, until it lets the others run.
+  unsigned turns_left = 0;       ///< Of any loop, until it lets the others run.
+  bool has_voted_apart = false;  ///< From some lanes of its wave, in this block.
   fiber stack;
   uint3 index{};
   int number;

@@ -6,6 +6,7 @@
 
 #include "block.h"
 #include "devices.h"
+#include "loop_checks.h"
 #include "reports.h"
 
 namespace warpsafe_sim {
@@ -51,6 +52,7 @@ outcome run_grid(const kernel_launch& launch) {
   for (std::thread& helper : helpers) {
     helper.join();
   }
+  report_untrusted_votes();
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "block.h"
+#include "loop_checks.h"
 #include "sanitizer.h"
 
 namespace warpsafe_sim {
@@ -39,6 +40,10 @@ inline void keep_in_step(const frame_record* frame, const void* address) {
 /// Apart from the hook, so that its common cases save no registers.
 [[gnu::noinline]] void visit(gpu_thread* thread, const frame_record* frame,
                              std::uintptr_t address) {
+  if (thread->has_voted_apart && thread->where.leaves_loop(frame, address)) {
+    const untraced own_work;
+    note_loop_exit(block_runner::current()->running_wave(), thread->number % warpSize);
+  }
   if (thread->where.visit(frame, address) && --thread->turns_left == 0) {
     block_runner::current()->pause_loop();
   }

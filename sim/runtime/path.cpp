@@ -1,5 +1,7 @@
 #include "path.h"
 
+#include <algorithm>
+
 namespace warpsafe_sim {
 
 void path::clear() {
@@ -42,11 +44,8 @@ void path::call(const frame_record* frame) {
 }
 
 bool path::visit(const frame_record* frame, std::uintptr_t address) {
-  level* own = top_;
-  while (own != levels_.data() && own->frame != frame && own->frame < frame->caller) {
-    --own;
-  }
-  if (own->frame != frame || own->return_address != frame->return_address) {
+  level* const own = level_of(frame);
+  if (own == nullptr) {
     call(frame);
     top_->block = address;
     return false;
@@ -73,17 +72,38 @@ int path::compare(const path& other) const {
   while (a != top_ && b != other.top_) {
     ++a;
     ++b;
-    if (a->outer_block != b->outer_block) {
-      return three_way(a->outer_block, b->outer_block);
-    }
-    if (a->within_block != b->within_block) {
-      return three_way(a->within_block, b->within_block);
-    }
-    if (a->turn != b->turn) {
-      return three_way(a->turn, b->turn);
+    if (a->order() != b->order()) {
+      return a->order() < b->order() ? -1 : 1;
     }
   }
   return three_way(top_ - a, other.top_ - b);
+}
+
+std::uint64_t path::route() const {
+  std::uint64_t hash = 0;
+  for (const level* each = top_; each != levels_.data(); --each) {
+    hash = hash * 31 + each->route;
+  }
+  return hash;
+}
+
+bool path::repeats_from_a_shared_start() const {
+  return std::any_of(levels_.data(), end(), [](const level& each) { return each.shares_start; });
+}
+
+path::progress path::since(const path& earlier) const {
+  const auto [now, then] =
+      std::mismatch(levels_.data(), end(), earlier.levels_.data(), earlier.end(),
+                    [](const level& a, const level& b) { return a.order() == b.order(); });
+  if (now == end() || then == earlier.end() || now->first == 0 || then->outer_block < now->first ||
+      then->outer_block > now->last) {
+    return {};
+  }
+  // In its first turn, a loop has no level yet.
+  const bool was_repeating = then->first == now->first && then->last == now->last;
+  const std::uint64_t turns = now->turn - (was_repeating ? then->turn : 0);
+  const std::uintptr_t block = now == top_ ? now->block : now[1].outer_block;
+  return {now->last, turns > 1 || block >= then[was_repeating ? 1 : 0].outer_block};
 }
 
 std::vector<std::uintptr_t> path::callers() const {

@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <tuple>
 #include <vector>
 
 namespace warpsafe_sim {
@@ -21,6 +22,8 @@ struct frame_record {
 class path {
  public:
   path() { clear(); }
+  path(const path& other) : levels_(other.levels_.data(), other.end()), top_(&levels_.back()) {}
+  path& operator=(const path&) = delete;
 
   void clear();
 
@@ -47,11 +50,33 @@ class path {
     return false;
   }
 
+  /// Whether that block lies outside the function's innermost loop.
+  [[nodiscard]] bool leaves_loop(const frame_record* frame, std::uintptr_t address) const {
+    const level* const own = level_of(frame);
+    return own != nullptr && (address > own->last || address < own->first);
+  }
+
   /// Notes a call of the function of `frame`, which has no hooks of its own.
   void call(const frame_record* frame);
 
   /// Negative if this thread is behind the other.
   [[nodiscard]] int compare(const path& other) const;
+
+  /// At the start of a turn of the innermost loop, for the turn before.
+  void note_route(std::uint64_t taken, bool shares_start) {
+    top_->route = top_->route * 1000003 + taken * top_->turn;
+    top_->shares_start = top_->shares_start || shares_start;
+  }
+  /// A hash of those notes, for the loops that the thread is still in.
+  [[nodiscard]] std::uint64_t route() const;
+  /// Whether it is repeating a loop that starts where the loop around it does.
+  [[nodiscard]] bool repeats_from_a_shared_start() const;
+
+  struct progress {
+    std::uintptr_t loop;   ///< The outermost one that has gone round since, or 0.
+    bool has_come_as_far;  ///< In a later turn of that loop.
+  };
+  [[nodiscard]] progress since(const path& earlier) const;
 
   /// The return address of each call, innermost first.
   [[nodiscard]] std::vector<std::uintptr_t> callers() const;
@@ -71,10 +96,23 @@ class path {
     std::uintptr_t return_address;
     std::uintptr_t first;  ///< A loop's first block; 0 for a call.
     std::uintptr_t last;
-    std::uintptr_t block;  ///< The one that the thread is in.
+    std::uintptr_t block;     ///< The one that the thread is in.
+    std::uint64_t route = 0;  ///< A hash of how the thread came through the loop's earlier turns.
+    bool shares_start = false;
+
+    [[nodiscard]] auto order() const { return std::tie(outer_block, within_block, turn); }
   };
 
   level& push();
+  [[nodiscard]] const level* end() const { return top_ + 1; }
+  /// The innermost level of the call that has this frame, or null if the call is new.
+  [[nodiscard]] level* level_of(const frame_record* frame) const {
+    level* own = top_;
+    while (own != levels_.data() && own->frame != frame && own->frame < frame->caller) {
+      --own;
+    }
+    return own->frame == frame && own->return_address == frame->return_address ? own : nullptr;
+  }
 
   std::vector<level> levels_;
   level* top_ = nullptr;

@@ -30,10 +30,7 @@ struct report_log {
   std::atomic<bool> fails_next_wait{false};
 };
 
-report_log& reports() {
-  static auto* const log = new report_log;  // Outlives the program's static destructors.
-  return *log;
-}
+report_log& reports() { return lasting<report_log>(); }
 
 /// A program that checks no status must still fail its test.
 [[gnu::destructor]] void fail_the_process() {
@@ -141,31 +138,31 @@ std::string format(const char* pattern, ...) {  // NOLINT(modernize-avoid-variad
   return text;
 }
 
-void report(const finding& fault, const path* where) {
+std::function<void()> prepare_report(const finding& fault, const path* where) {
   const block_runner& block = *block_runner::current();
   if (block.settings().ignores(fault.kind)) {
-    return;
+    return [] {};
   }
   const fault_kind& kind = fault_kinds[static_cast<int>(fault.kind)];
-  const std::string headline = format("%s:%d: error: warpsafe sim%d: %s [%s]\n", fault.site.file,
-                                      fault.site.line, warpSize, kind.summary, kind.name);
-  const std::vector<std::uintptr_t> callers =
-      where != nullptr ? where->callers() : std::vector<std::uintptr_t>();
-
-  report_log& log = reports();
-  const std::scoped_lock lock(log.mutex);
-  log.fails_next_wait = true;
-  if (!log.calls.emplace(headline, callers).second) {
-    return;
-  }
-  const std::string place = headline + describe_callers(callers, fault.site);
-  if (log.headlines.insert(place + block.kernel_name()).second) {
-    const std::string text = place + describe_thread(block, fault.thread) +
-                             format("  expected: %s\n  found:    %s\n  remedy:   %s\n",
-                                    fault.expected.c_str(), fault.found.c_str(), kind.remedy);
-    std::fputs(text.c_str(), stderr);
-    log.text += text;
-  }
+  return [headline = format("%s:%d: error: warpsafe sim%d: %s [%s]\n", fault.site.file,
+                            fault.site.line, warpSize, kind.summary, kind.name),
+          details = describe_thread(block, fault.thread) +
+                    format("  expected: %s\n  found:    %s\n  remedy:   %s\n",
+                           fault.expected.c_str(), fault.found.c_str(), kind.remedy),
+          callers = where != nullptr ? where->callers() : std::vector<std::uintptr_t>(),
+          site = fault.site, kernel = block.kernel_name()] {
+    report_log& log = reports();
+    const std::scoped_lock lock(log.mutex);
+    log.fails_next_wait = true;
+    if (!log.calls.emplace(headline, callers).second) {
+      return;
+    }
+    const std::string place = headline + describe_callers(callers, site);
+    if (log.headlines.insert(place + kernel).second) {
+      std::fputs((place + details).c_str(), stderr);
+      log.text += place + details;
+    }
+  };
 }
 
 bool take_launch_failure() { return reports().fails_next_wait.exchange(false); }

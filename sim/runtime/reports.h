@@ -3,24 +3,34 @@
 #include <sim/execution.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include "path.h"
 
 namespace warpsafe_sim {
 
+/// One object for each type. It is never destroyed, since static destructors may call the runtime.
+template <class T>
+T& lasting() {
+  static T* const only = new T;
+  return *only;
+}
+
 enum class fault : std::uint8_t {
   inactive_lane,
   sync_mask,
   missed_barrier,
   split_barrier,
+  loop_exit,
+  loop_route,
   shared_overrun,
   trap,
   wide_tile,
 };
 
 /// The first few, after which hardware may still give the intended answer.
-constexpr unsigned ignorable_faults = 4;
+constexpr unsigned ignorable_faults = 6;
 
 struct fault_kind {
   const char* name;
@@ -38,6 +48,11 @@ inline constexpr fault_kind fault_kinds[] = {
      "bring every thread of the block to the barrier, and guard only the work"},
     {"split-barrier", "some threads never reach a barrier, but wait at another",
      "move the barrier out of the branch"},
+    {"loop-exit", "a vote on the way out of a loop has lanes that only the GPU's compiler knows",
+     "move the vote after the loop, or out of the branch; warpsafe-run shows what one build does"},
+    {"loop-route", "a GPU's compiler may keep apart lanes that went round a loop in different ways",
+     "write a | b for a || b, or make it a for loop with a step; warpsafe-run shows what one build "
+     "does"},
     {"shared-overrun", "a write outside shared memory",
      "size it for the narrowest wave; a build with -fsanitize=address finds the write"},
     {"trap", "a thread called __trap", "see the condition that leads to this call"},
@@ -53,8 +68,13 @@ struct finding {
   std::string found;
 };
 
-/// Prints a finding in the running block, once for each kernel and line. `where` adds the callers.
-void report(const finding& fault, const path* where = nullptr);
+/// Describes a finding in the running block. Calling the result prints it, once for each kernel and
+/// line. `where` adds the callers.
+std::function<void()> prepare_report(const finding& fault, const path* where);
+
+inline void report(const finding& fault, const path* where = nullptr) {
+  prepare_report(fault, where)();
+}
 
 /// Whether a report was made since the last call.
 bool take_launch_failure();

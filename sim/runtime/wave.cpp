@@ -14,7 +14,8 @@ int compare_threads(const gpu_thread& a, const gpu_thread& b) {
                                 : three_way(a.part.site.line, b.part.site.line);
 }
 
-/// As in "0-15, 32".
+}  // namespace
+
 std::string list_lanes(std::uint64_t lanes) {
   std::string text;
   while (lanes != 0) {
@@ -28,8 +29,6 @@ std::string list_lanes(std::uint64_t lanes) {
   }
   return text.empty() ? "none" : text;
 }
-
-}  // namespace
 
 std::uint64_t wave_state::hindmost() const {
   const gpu_thread* leader = &(*this)[lowest_lane(waiting)];

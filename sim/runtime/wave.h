@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <list>
 #include <memory>
 #include <optional>
 
@@ -10,10 +11,17 @@
 
 namespace warpsafe_sim {
 
+/// The latest vote at one place, of some lanes of a wave.
+struct partial_vote {
+  std::vector<std::uintptr_t> callers;
+  path where;
+  std::uint64_t lanes;
+};
+
 class wave_state {
  public:
   wave_state(const std::unique_ptr<gpu_thread>* threads, int count)
-      : ready(~std::uint64_t{0} >> (max_lanes - count)), threads_(threads) {}
+      : all(~std::uint64_t{0} >> (max_lanes - count)), threads_(threads) {}
 
   [[nodiscard]] gpu_thread& operator[](int lane) const { return *threads_[lane]; }
 
@@ -26,9 +34,12 @@ class wave_state {
   /// Reports a read that was held back in case it was part of a reduction.
   void settle();
 
-  std::uint64_t ready;
+  std::uint64_t all;
+  std::uint64_t ready = all;
   std::uint64_t waiting = 0;  ///< At a step or a collective.
   std::uint64_t at_barrier = 0;
+  std::list<partial_vote> votes;
+  bool has_routes = false;
 
  private:
   void check_masks(std::uint64_t active) const;
@@ -47,6 +58,9 @@ class wave_state {
   unsigned tree_distances_ = 0;
   std::optional<held_read> held_;
 };
+
+/// As in "0-15, 32".
+std::string list_lanes(std::uint64_t lanes);
 
 inline int lowest_lane(std::uint64_t lanes) { return __builtin_ctzll(lanes); }
 inline std::uint64_t lane_bit(int lane) { return std::uint64_t{1} << lane; }

@@ -237,13 +237,11 @@ __global__ void inside_the_standard_library(word* out) {
 }
 
 __global__ void either_operand_repeats(word* out) {
-  int i = 0;
   word all = company();
-  do {
+  for (int i = 0; (self() % 2 == 0 && i < 4) || i <= 3; ++i) {
     all &= company();
     if (self() % 4 == i) out[self()] = company();
-    ++i;
-  } while ((self() % 2 == 0 && i < 4) || i <= 3);
+  }
   out[self()] &= all;
 }
 

@@ -1,10 +1,8 @@
 """Usage: generate_kernels.py SEED COUNT FILE
 
 Writes a HIP program of COUNT random kernels, whose collectives stand under branches, loops, calls,
-operators and, for an odd SEED, destructors. It prints a digest of the lanes that each one saw.
-
-It avoids the two shapes whose lanes AMD's compiler is free to choose: a collective on a path that
-can only leave its loop, and a `do` whose condition has `||`.
+operators and, for an odd SEED, destructors. It prints a digest of the lanes that each one saw, or
+"refused". Every second kernel may also have the shapes whose lanes AMD's compiler chooses.
 """
 
 import random
@@ -44,6 +42,10 @@ int main() {
     for (int i = 0; i < threads; ++i) values[i] = (i + 1) * 0x9e3779b97f4a7c15 >> 32;
     if (hipMemcpy(data, values.data(), threads * sizeof(word), hipMemcpyHostToDevice)) return 2;
     kernel<<<1, threads>>>(data);
+    if (hipDeviceSynchronize() != hipSuccess) {
+      std::printf("kernel_%d refused\\n", number++);
+      continue;
+    }
     if (hipMemcpy(values.data(), data, threads * sizeof(word), hipMemcpyDeviceToHost)) return 2;
     word digest = 0;
     for (const word value : values) digest = digest * 1000003 + value;
@@ -60,6 +62,7 @@ class Generator:
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
         self.has_destructors = seed % 2 == 1
+        self.is_tricky = False
         self.helpers: list[str] = []
         self.counters: list[str] = []
 
@@ -112,15 +115,40 @@ class Generator:
         self.counters.pop()
         in_one_test = more.replace("||", "|")
         start = f"unsigned {counter} = 0;"
+        # A compiler that knows the step moves it to the loop's end, where it holds lanes together.
+        step = self.random.choice([f"++{counter};", f"{counter} += 1 + (own >> {counter} & 1);"])
+        if self.is_tricky and self.random.random() < 0.5:
+            return f"{{ {start} {self.tricky_loop(counter, step, body)} }}"
         return self.random.choice(
             [
                 f"for ({start} {more}; ++{counter}) {body}",
-                f"{{ {start} while ({more}) {{ ++{counter}; {body} }} }}",
-                f"{{ {start} do {{ ++{counter}; {body} }} while ({in_one_test}); }}",
-                f"for ({start};) {{ if (!({more})) break; ++{counter}; {body} }}",
+                f"{{ {start} while ({more}) {{ {step} {body} }} }}",
+                f"{{ {start} do {{ {step} {body} }} while ({in_one_test}); }}",
+                f"for ({start};) {{ if (!({more})) break; {step} {body} }}",
                 f"for ({start}; ++{counter}) {{ if (!({more})) {{ seen += 5; break; }} {body} }}",
                 f"{{ {start} do {{ {body} }} while (++{counter} < 2); }}",
                 f"for (const unsigned {counter} : {{2U, 0U, 1U}}) {body}",
+            ]
+        )
+
+    def tricky_loop(self, counter: str, step: str, body: str) -> str:
+        """One that can go round by several ways, or whose end an optimiser can foresee."""
+        self.counters.append(counter)
+        first, second = (f"({counter} < {limit} && {self.condition()})" for limit in (4, 3))
+        last = self.observe()
+        self.counters.pop()
+        turn = f"if ({counter} > 9) return; {step} {body}" if "continue" in body else step + body
+        return self.random.choice(
+            [
+                f"do {{ {step} {body} }} while ({first} || {second});",
+                f"do {{ do {{ {turn} }} while ({first}); }} while ({second});",
+                f"while ({first} || {second}) {{ {step} {body} }}",
+                f"for (;;) {{ {turn} if ({first}) continue; if ({second}) continue; break; }}",
+                f"for (;;) {{ {turn} if (!{first}) {{ {last} if (!{second}) break; }} }}",
+                f"for (;;) {{ {turn} if (!{first} && !{second}) break; }}",
+                f"for (;;) {{ {turn} if (!{first} && !{second}) break; seen += own; }}",
+                f"for (bool more = true; more;) {{ {turn} if (!{first}) more = {second}; }}",
+                f"for (bool more = true; more;) {{ {turn} if (!{first}) {{ {last} more = 0; }} }}",
             ]
         )
 
@@ -132,6 +160,12 @@ class Generator:
 
     def statement(self, depth: int, exits: list[str]) -> str:
         forms = [self.observe, lambda: f"if ({self.condition()}) {self.random.choice(exits)};"]
+        if self.is_tricky:
+            forms.append(
+                lambda: (
+                    f"if ({self.condition()}) {{ {self.observe()} {self.random.choice(exits)}; }}"
+                )
+            )
         if self.helpers:
             forms.append(lambda: f"{self.random.choice(self.helpers)}({self.bits()}, seen);")
         if depth > 0:
@@ -163,6 +197,7 @@ class Generator:
     def program(self, count: int) -> str:
         text = PROLOGUE + (DESTRUCTOR if self.has_destructors else "")
         for number in range(count):
+            self.is_tricky = number % 2 == 1
             self.helpers = []
             text += self.function(f"helper_{number}", 1)
             self.helpers = [f"helper_{number}"]

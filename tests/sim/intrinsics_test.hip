@@ -108,7 +108,10 @@ TEST(SimArithmetic, IntegersAndConversionsAreDefinedAtTheEdges) {
   EXPECT_EQ(__float2int_rz(1e30F), INT_MAX);
   EXPECT_EQ(__float2uint_rd(-0.5F), 0U);
   EXPECT_EQ(__float2int_rn(NAN), 0);
-  EXPECT_EQ(__saturatef(NAN), 0);
+  EXPECT_TRUE(std::isnan(__saturatef(NAN)));  // As in ROCm, and unlike in CUDA.
+  EXPECT_EQ(__saturatef(-2) + __saturatef(3) + __saturatef(0.5F), 1.5F);
+  EXPECT_EQ(min(-1, 1U), -1.0);
+  EXPECT_EQ(max(5, 1U) / 2, 2.5);  // NOLINT(bugprone-integer-division): ROCm's result is a double.
   EXPECT_EQ(max(NAN, 1.0F), 1);
   EXPECT_EQ(rsqrtf(4), 0.5F);
   EXPECT_EQ(__expf(0), 1);

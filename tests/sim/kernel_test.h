@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "support/device_test.h"
@@ -43,6 +44,15 @@ class kernel_test : public device_test {
     const std::vector<word> found = run(kernel, block, shared_bytes);
     for (int thread = 0; thread < static_cast<int>(found.size()); ++thread) {
       ASSERT_EQ(found[thread], expected(thread)) << "thread " << thread;
+    }
+  }
+
+  static void expect_report(std::initializer_list<std::string> phrases) {
+    EXPECT_EQ(hipDeviceSynchronize(), hipErrorLaunchFailure);
+    EXPECT_EQ(hipGetLastError(), hipErrorLaunchFailure);
+    const std::string report = sim::take_reports();
+    for (const std::string& phrase : phrases) {
+      EXPECT_NE(report.find(phrase), std::string::npos) << phrase << " is not in:\n" << report;
     }
   }
 

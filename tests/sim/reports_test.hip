@@ -25,15 +25,6 @@ class scoped_setting {
   const char* name_;
 };
 
-void expect_report(std::initializer_list<std::string> phrases) {
-  EXPECT_EQ(hipDeviceSynchronize(), hipErrorLaunchFailure);
-  EXPECT_EQ(hipGetLastError(), hipErrorLaunchFailure);
-  const std::string report = sim::take_reports();
-  for (const std::string& phrase : phrases) {
-    EXPECT_NE(report.find(phrase), std::string::npos) << phrase << " is not in:\n" << report;
-  }
-}
-
 std::string place(int line) { return "reports_test.hip:" + std::to_string(line); }
 
 constexpr int shuffle_line = __LINE__ + 1;

@@ -3,8 +3,6 @@
 
 #include <hip/hip_runtime.h>
 
-#include <cstdint>
-
 // NOLINTBEGIN(readability-convert-member-functions-to-static): callers hold a group.
 namespace cooperative_groups {
 
@@ -52,8 +50,7 @@ class thread_block_tile {
   __device__ void sync() const { __syncwarp(); }
 
   [[nodiscard]] __device__ unsigned long long ballot(int predicate) const {
-    const std::uint64_t tile = ~std::uint64_t{0} >> (warpsafe_sim::max_lanes - Size);
-    return __ballot(predicate) >> (__lane_id() - thread_rank()) & tile;
+    return warpsafe_sim::ballot_in_tile(Size, predicate) >> (__lane_id() - thread_rank());
   }
 
   [[nodiscard]] __device__ int any(int predicate) const { return ballot(predicate) != 0; }

@@ -116,6 +116,7 @@ using hipHostFn_t = void (*)(void*);
 using hipDeviceptr_t = void*;
 
 constexpr ihipStream_t* hipStreamPerThread = nullptr;
+constexpr ihipStream_t* hipStreamLegacy = nullptr;
 
 const char* hipGetErrorName(hipError_t error);
 const char* hipGetErrorString(hipError_t error);

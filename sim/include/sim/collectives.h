@@ -28,14 +28,17 @@ struct tally {
   std::uint64_t votes;
 };
 
-inline std::uint64_t members(const request& part, const exchange& wave) {
-  return part.has_mask ? wave.active & part.mask : wave.active;
-}
-
 inline tally vote(request part, int predicate) {
   part.value = predicate != 0 ? 1 : 0;
   const exchange& wave = collective(part);
-  return {members(part, wave), members(part, wave) & wave.votes};
+  return {wave.active & part.mask, wave.votes & part.mask};
+}
+
+/// A ballot among the aligned `size` lanes around this one, whatever the others do.
+inline std::uint64_t ballot_in_tile(int size, int predicate, call_site site = call_site::here()) {
+  request part{site};
+  part.mask = part.mask >> (max_lanes - size) << (lane() & -size);
+  return vote(part, predicate).votes;
 }
 
 inline int all_agree(tally result) { return result.votes == result.members ? 1 : 0; }
@@ -83,10 +86,10 @@ std::uint64_t gather(request part, T value, Visit visit) {
                 "warpsafe: as in HIP, the value must be a number of 32 or 64 bits");
   part.value = bits_as<std::uint64_t>(value);
   const exchange& wave = collective(part);
-  for (std::uint64_t left = members(part, wave); left != 0; left &= left - 1) {
+  for (std::uint64_t left = wave.active & part.mask; left != 0; left &= left - 1) {
     visit(__builtin_ctzll(left), bits_as<T>(wave.values[__builtin_ctzll(left)]));
   }
-  return members(part, wave);
+  return wave.active & part.mask;
 }
 
 template <class T>
@@ -141,7 +144,7 @@ inline int __syncthreads_or(int predicate, WARPSAFE_SIM_SITE) {
   return __syncthreads_count(predicate, site) != 0 ? 1 : 0;
 }
 
-inline void __syncwarp(WARPSAFE_SIM_SITE) { warpsafe_sim::collective({site}); }
+inline void __syncwarp(WARPSAFE_SIM_SITE) { warpsafe_sim::ballot_in_tile(1, 0, site); }
 
 template <class Mask>
 void __syncwarp(Mask mask, WARPSAFE_SIM_SITE) {

@@ -37,7 +37,7 @@ struct request {
   int source = -1;        ///< The lane that a shuffle reads.
   unsigned distance = 0;  ///< Of a __shfl_down.
   bool has_mask = false;
-  std::uint64_t mask = 0;
+  std::uint64_t mask = ~std::uint64_t{0};  ///< The lanes that can change its result by arriving.
 };
 
 /// Valid until the lane next waits.

@@ -8,6 +8,7 @@
 // NOLINTEND(modernize-deprecated-headers)
 #include <sim/bit_cast.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -27,10 +28,19 @@ Integer saturated(double whole) {
   return whole <= static_cast<double>(limits::min()) ? limits::min() : static_cast<Integer>(whole);
 }
 
+#ifdef __HIPCC__
+/// ROCm takes two different types as doubles, so min(-1, 1U) is -1. CUDA converts as C++ does.
+template <class A, class B>
+using mixed_number = std::conditional_t<std::is_same_v<A, B>, A, double>;
+#else
+template <class A, class B>
+using mixed_number = std::common_type_t<A, B>;
+#endif
+
 template <class A, class B>
 using common_number =
     std::enable_if_t<std::is_arithmetic_v<decltype(+A{})> && std::is_arithmetic_v<decltype(+B{})>,
-                     decltype(+A{} + +B{})>;
+                     mixed_number<decltype(+A{}), decltype(+B{})>>;
 
 }  // namespace warpsafe_sim
 
@@ -85,7 +95,7 @@ WARPSAFE_SIM_DEFINE(float, rnorm3df, 1 / std::hypot(x, y, z), float x, float y, 
 WARPSAFE_SIM_DEFINE(float, fdividef, x / y, float x, float y)
 WARPSAFE_SIM_DEFINE(float, __fdividef, x / y, float x, float y)
 WARPSAFE_SIM_DEFINE(float, __frsqrt_rn, rsqrtf(x), float x)
-WARPSAFE_SIM_DEFINE(float, __saturatef, std::fmin(std::fmax(x, 0.0F), 1.0F), float x)
+WARPSAFE_SIM_DEFINE(float, __saturatef, x < 0 ? 0 : std::min(x, 1.0F), float x)
 WARPSAFE_SIM_DEFINE(float, __fmaf_rn, std::fma(x, y, z), float x, float y, float z)
 WARPSAFE_SIM_DEFINE(double, __fma_rn, std::fma(x, y, z), double x, double y, double z)
 WARPSAFE_SIM_ARITHMETIC(__f, float)

@@ -2,6 +2,7 @@
 // memory and every stream is always idle. This is the last part of <hip/hip_runtime_api.h>.
 #pragma once
 
+#include <sim/bit_cast.h>
 #include <sim/limits.h>
 
 #include <cstddef>
@@ -17,7 +18,7 @@ hipError_t require_eager(hipStream_t stream);
 
 template <class Symbol>
 hipError_t symbol_bytes(const Symbol& symbol, std::size_t offset, std::size_t bytes, char*& start) {
-  start = const_cast<char*>(reinterpret_cast<const volatile char*>(&symbol));
+  start = bits_as<char*>(&symbol);  // A cast would name `volatile`, which slows every file.
   if (offset > sizeof symbol || bytes > sizeof symbol - offset) {
     return remember(hipErrorInvalidValue);
   }
@@ -116,7 +117,7 @@ hipError_t hipMemcpyFromSymbolAsync(void* to, Symbol& symbol, std::size_t bytes,
 
 template <class Symbol>
 hipError_t hipGetSymbolAddress(void** address, Symbol& symbol) {
-  *address = const_cast<void*>(static_cast<const volatile void*>(&symbol));
+  *address = warpsafe_sim::bits_as<void*>(&symbol);
   return hipSuccess;
 }
 

@@ -80,6 +80,31 @@ inline bool opaque(bool value) {
   return __builtin_is_constant_evaluated() ? condition : opaque(condition);
 }
 
+/// How one lane came through one turn of a loop. See sim/rewrite/routes.cpp.
+struct route {
+  unsigned last_test;
+  unsigned inner_turns;
+};
+
+void note_route(route taken, bool is_inner_loop) noexcept;
+
+[[gnu::always_inline]] constexpr bool reach(route& taken, unsigned test) {
+  return __builtin_is_constant_evaluated() || (taken.last_test = test) != 0;
+}
+
+[[gnu::always_inline]] constexpr void begin_turn(route& taken) {
+  if (!__builtin_is_constant_evaluated() && (taken.last_test | taken.inner_turns) != 0) {
+    note_route(taken, false);
+  }
+  taken = {};
+}
+
+[[gnu::always_inline]] constexpr void begin_inner_turn(route& taken) {
+  if (!__builtin_is_constant_evaluated() && taken.inner_turns++ != 0) {
+    note_route({}, true);
+  }
+}
+
 struct kernel_facts;
 
 /// Holds what stood between <<< and >>> while the kernel's arguments are evaluated.

@@ -59,6 +59,10 @@ function(test_a_parent_tests_both_widths)
   build(all)
   expect_success("width.cuh:1: warning: warpsafe: the simulator does not define __CUDA_ARCH__")
   expect_output("family.h:3: warning: warpsafe: the simulator does not define __GFX9__[^\n]*warpsafe-run")
+  # The hooks for volatile memory cost speed and part of ASan's checks, so no header may ask for them.
+  run(find "${build_dir}" -name sum.cu.o -exec nm {} +)
+  expect_success(warpsafe_sim_block)
+  expect_no_output(warpsafe_sim_read4)
   run("${CMAKE_CTEST_COMMAND}" --test-dir "${build_dir}" --verbose --parallel 1)
   expect_failure(
     "sum.sim32 [. ]+Passed" "sum.cu:3: error: warpsafe sim64: .*sum.sim64 [. *]+Failed"

@@ -12,8 +12,13 @@ namespace warp::detail {
 
 // AMD's lanes run in lockstep, so these need not be told how many arrive together.
 
-template <int /*Together*/ = 0>
+template <int Together = 0>
 __device__ std::uint64_t ballot(bool predicate) {
+#ifdef WARPSAFE_BACKEND_SIM
+  if constexpr (Together != 0) {
+    return warpsafe_sim::ballot_in_tile(Together, predicate ? 1 : 0);
+  }
+#endif
   return __ballot(predicate ? 1 : 0);
 }
 
