@@ -5,7 +5,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import CANNOT_GO_ON, findings, lines_marked, lines_of, run, scenarios
+from support import CANNOT_GO_ON, PROGRAMS, findings, lines_marked, lines_of, run, scenarios
 
 BOTH = ("gfx942", "gfx1100")
 
@@ -36,6 +36,22 @@ class Checks(unittest.TestCase):
                     self.assertEqual(
                         lines_of(found[0]) if kind == "race" else {found[0]["line"]}, marked
                     )
+
+    def test_assembly_may_rely_on_what_the_isa_defines(self):
+        compiled = (PROGRAMS / "checks").read_bytes()
+        unsigned = compiled.replace(b"clang version", b"other version")
+        with tempfile.TemporaryDirectory() as folder:
+            program = Path(folder, "assembly")
+            program.write_bytes(unsigned.replace(b".debug_line", b".other_line"))
+            program.chmod(0o700)
+            for scenario, kinds in (
+                ("out_of_range", []),
+                ("inactive_lane", []),
+                ("unwritten.output", ["undefined"]),
+            ):
+                with self.subTest(scenario):
+                    _, found = findings("--arch", "gfx942", str(program), scenario)
+                    self.assertEqual([each["kind"] for each in found], kinds)
 
     def test_what_is_right_is_not_reported(self):
         right = [name for name in scenarios("checks") if name.startswith("right.")]

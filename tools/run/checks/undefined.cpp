@@ -87,6 +87,9 @@ origin_id undefined_value_check::current_origin(const wave& w, lane_mask lanes) 
 
 void undefined_value_check::before_reading_lanes(wave& w, lane_mask inactive, lane_mask missing,
                                                  row& values) {
+  if (work_->code->is_assembly) {
+    return;
+  }
   if (w.is_twin()) {
     each_lane_in(inactive | missing,
                  [&](int lane) { values[lane] = fillers[w.twin % twin_count] * 0x01010101U; });
@@ -100,7 +103,9 @@ undefined_value_check::shadowed undefined_value_check::shadow_of(const wave& w,
                                                                  const lane_access& access,
                                                                  int lane) {
   if (has_bit(access.in_shared, lane)) {
-    return {.memory = &shared_, .offset = access.offsets[lane]};
+    const bool is_zero = work_->code->is_assembly && access.kind == access_kind::load &&
+                         !shared_.holds(access.offsets[lane], access.bytes);
+    return {.memory = is_zero ? nullptr : &shared_, .offset = access.offsets[lane]};
   }
   const bool is_on_stack = has_bit(access.in_stack, lane) && !has_bit(access.dropped, lane);
   return {.memory = is_on_stack ? &waves_[w.index].stack : nullptr,
@@ -112,7 +117,7 @@ bool undefined_value_check::loads_undefined(const wave& w, const lane_access& ac
                        (waves_[w.index].stack.is_in_use() ? access.in_stack & ~access.dropped : 0);
   for (; suspects != 0; suspects &= suspects - 1) {
     const auto [memory, offset] = shadow_of(w, access, std::countr_zero(suspects));
-    if (!memory->is_defined(offset, access.bytes)) {
+    if (memory != nullptr && !memory->is_defined(offset, access.bytes)) {
       u64 first = offset;
       while (memory->state(first) == byte_state::defined) {
         ++first;

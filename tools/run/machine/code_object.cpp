@@ -17,6 +17,12 @@ constexpr u32 relative_64 = 13;
 
 constexpr u64 max_image_bytes = u64{16} << 30;
 
+/// It keeps the linker's signature, but has neither a compiler's nor line tables.
+bool is_assembly(std::string_view elf) {
+  const auto has = [&](std::string_view text) { return elf.rfind(text) != std::string_view::npos; };
+  return !has("clang version") && !has(".debug_line") && has("Linker: ");
+}
+
 }  // namespace
 
 void code_object::releaser::operator()(void* image) const { device_memory().release(image); }
@@ -47,6 +53,7 @@ code_object::code_object(std::shared_ptr<const std::string> elf, decoder& decodi
   }
   load_segments(decoding);
   link(defined);
+  const bool is_all_assembly = is_assembly(*elf_);
   for (auto& [name, entry] : symbols_) {
     if (std::string_view stem = name; strip_suffix(stem, ".kd")) {
       const auto descriptor = read_unaligned<kernel_descriptor>(
@@ -57,6 +64,7 @@ code_object::code_object(std::shared_ptr<const std::string> elf, decoder& decodi
                  .entry = entry.address + descriptor.entry_offset,
                  .bytes = symbols_.contains(stem) ? symbols_.find(stem)->second.size : 0,
                  .is_hips_own = stem.starts_with("__amd_rocclr_"),
+                 .is_assembly = is_all_assembly,
                  .code = this};
     }
   }

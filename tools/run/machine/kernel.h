@@ -48,6 +48,7 @@ struct kernel {
   u64 entry = 0;
   u64 bytes = 0;             ///< Of its code.
   bool is_hips_own = false;  ///< A copy or fill that the runtime launches.
+  bool is_assembly = false;  ///< It may rely on what the ISA defines and HIP does not.
   code_object* code = nullptr;
 };
 
