@@ -79,7 +79,7 @@ class Checks(unittest.TestCase):
             status, (found,) = findings("--arch", "gfx942", program, scenario)
             self.assertEqual((status, found["kind"]), (1, "launch"))
             self.assertIn(words, found["expected"] + found["found"])
-            self.assertRegex(found["kernel"], "bounded|" + scenario)
+            self.assertRegex(found["kernel"], r"::bounded<64, 0>\(|" + scenario)
 
     def test_every_way_to_launch_is_checked(self):
         ways = scenarios("launches")

@@ -141,7 +141,9 @@ __global__ void wait_for_nobody(const int* in, int* out) {
   out[threadIdx.x] = 1;
 }
 
-__global__ void __launch_bounds__(64) bounded(const int* in, int* out) {
+/// libstdc++ cannot demangle its name.
+template <int Threads = 64, std::enable_if_t<Threads != 0, int> = 0>
+__global__ void __launch_bounds__(Threads) bounded(const int* in, int* out) {
   out[threadIdx.x] = in[threadIdx.x];
 }
 
@@ -358,7 +360,7 @@ int main(int count, char** words) {
                        {"right.guarded_shuffle", run<shuffle_from_the_next<true>>},
                        {"endless_wait", run<wait_for_four_waves>},
                        {"endless_wait_on_memory", run<wait_for_nobody>},
-                       {"over_the_bound", run<bounded>},
+                       {"over_the_bound", run<bounded<>>},
                        {"alike.f32", sums<float>},
                        {"alike.f16", sums<__half>},
                        {"alike.bf16", sums<__hip_bfloat16>},

@@ -3,7 +3,7 @@
 
 #include "run/hsa/refused_launch.h"
 #include "run/hsa/session.h"
-#include "run/machine/demangle.h"
+#include "run/machine/comgr.h"
 
 // Last, because it includes HIP's header.
 #include "run/hsa/real_hip.h"

@@ -3,7 +3,6 @@
 #include <elf.h>
 
 #include "run/machine/address_space.h"
-#include "run/machine/demangle.h"
 #include "run/text.h"
 
 namespace warp::detail::run {

@@ -85,6 +85,25 @@ void append_frames(std::string_view text, std::vector<source_frame>& frames) {
 
 }  // namespace
 
+std::string demangled(const std::string& name) {
+  if (!name.starts_with("_Z")) {
+    return name;
+  }
+  amd_comgr_data_t mangled{};
+  amd_comgr_data_t readable{};
+  std::size_t size = 0;
+  const std::string job = "demangle a name";
+  must(WARPSAFE_COMGR(amd_comgr_create_data, AMD_COMGR_DATA_KIND_BYTES, &mangled), job);
+  must(WARPSAFE_COMGR(amd_comgr_set_data, mangled, name.size(), name.data()), job);
+  must(WARPSAFE_COMGR(amd_comgr_demangle_symbol_name, mangled, &readable), job);
+  must(WARPSAFE_COMGR(amd_comgr_get_data, readable, &size, nullptr), job);
+  std::string text(size, '\0');
+  must(WARPSAFE_COMGR(amd_comgr_get_data, readable, &size, text.data()), job);
+  WARPSAFE_COMGR(amd_comgr_release_data, mangled);
+  WARPSAFE_COMGR(amd_comgr_release_data, readable);
+  return text;
+}
+
 disassembler::disassembler(const target& device) {
   const std::string isa = concat(isa_prefix, device.id());
   must(WARPSAFE_COMGR(amd_comgr_create_disassembly_info, isa.c_str(), read_code, keep_instruction,

@@ -17,6 +17,9 @@ inline std::string comgr_library_name() {
   return concat("libamd_comgr.so.", AMD_COMGR_INTERFACE_VERSION_MAJOR);
 }
 
+/// LLVM's, since the C++ library's does not know all that a newer Clang writes.
+std::string demangled(const std::string& name);
+
 class disassembler {
  public:
   struct line {
