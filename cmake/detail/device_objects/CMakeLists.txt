@@ -63,6 +63,8 @@ set_property(
   PROPERTY
     INTERFACE_SYSTEM_INCLUDE_DIRECTORIES
       "$<TARGET_PROPERTY:${owner},${prefix}SYSTEM_INCLUDE_DIRECTORIES>"
+      # The owner's PUBLIC ones. No property tells which of its PRIVATE folders are system folders.
+      "$<TARGET_PROPERTY:${owner},INTERFACE_SYSTEM_INCLUDE_DIRECTORIES>"
 )
 target_link_libraries(${objects} PRIVATE ${objects}_system)
 

@@ -122,11 +122,11 @@ function(test_each_header_stands_alone)
 endfunction()
 
 function(test_device_sources_inherit_the_standard_and_system_folders)
-  foreach(name IN ITEMS listed imported)
+  foreach(name IN ITEMS listed imported hidden shown)
     write_file(${name}/${name}.h "static inline int ${name}(int unused) { return 0; }")
   endforeach()
   write_library(
-    "#include <imported.h>\n#include <listed.h>\nstatic_assert(__cplusplus > 201703);"
+    "#include <imported.h>\n#include <listed.h>\n#include <hidden.h>\n#include <shown.h>\nstatic_assert(__cplusplus > 201703);"
     [[
     add_library(inner INTERFACE)
     target_compile_features(inner INTERFACE cxx_std_20)
@@ -136,12 +136,14 @@ function(test_device_sources_inherit_the_standard_and_system_folders)
     add_library(outer INTERFACE)
     target_link_libraries(outer INTERFACE inner found::package)
     target_link_libraries(library PRIVATE outer)
+    target_include_directories(library SYSTEM PRIVATE hidden PUBLIC shown)
     ]]
   )
   configure(${narrow} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
   expect_success()
   file(STRINGS "${build_dir}/compile_commands.json" output REGEX "command.*kernel.hip")
   expect_output("-isystem[ =\\\"]+/[^\"]*/listed" "-isystem[ =\\\"]+/[^\"]*/imported")
+  expect_output("-isystem[ =\\\"]+/[^\"]*/shown")
   if(NOT backend STREQUAL "CUDA" OR CMAKE_VERSION VERSION_GREATER_EQUAL 3.25.2) # Its first with C++20.
     build(library)
     expect_success()

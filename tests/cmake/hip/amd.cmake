@@ -173,6 +173,31 @@ function(test_a_check_covers_every_architecture_of_its_target)
     configure("")
     expect_failure("${refusal}")
   endforeach()
+
+  set(wider "PROPERTY HIP_ARCHITECTURES gfx942")
+  write_hip_parent(
+    "add_library(sources INTERFACE)\ntarget_sources(sources INTERFACE own.hip)
+    add_library(own STATIC)\ntarget_link_libraries(own sources)\n${check}
+    set_property(TARGET own ${wider})"
+  )
+  configure("")
+  expect_failure("${refusal}")
+  write_hip_parent(
+    "add_library(own INTERFACE)\nadd_library(my::own ALIAS own)\n${check}\nadd_subdirectory(below)"
+  )
+  set(user "add_library(user STATIC ../own.hip)\ntarget_link_libraries(user my::own)")
+  foreach(
+    late
+    IN
+    ITEMS "set_property(TARGET user ${wider})" "set(CMAKE_HIP_FLAGS --offload-arch=gfx942)"
+  )
+    write_file(below/CMakeLists.txt "${user}\n${late}")
+    configure("")
+    expect_failure("${refusal}")
+  endforeach()
+  write_file(below/CMakeLists.txt "${user}")
+  configure("")
+  expect_success()
 endfunction()
 
 # The compiler starts a second configure of the same folder between its work and the probe's reading.
