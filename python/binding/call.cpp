@@ -1,6 +1,7 @@
 #include "call.h"
 
 #include <torch/csrc/stable/library.h>
+#include <torch/csrc/stable/ops.h>
 
 #include <string>
 
@@ -82,6 +83,14 @@ call::call(const char* function, const char* leader_name, const Tensor& leader)
 void call::finish(const status& launched) const {
   throw_failure(launched);
   throw_failure(scope_.finish());
+}
+
+const void* call::aligned_data(const Tensor& tensor) const {
+  const void* const data = tensor.const_data_ptr();
+  if (reinterpret_cast<std::uintptr_t>(data) % tensor.element_size() == 0) {
+    return data;
+  }
+  return copies_.emplace_back(torch::stable::clone(tensor)).const_data_ptr();
 }
 
 void call::check_device(const char* name, const Tensor& tensor) const {

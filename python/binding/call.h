@@ -10,6 +10,7 @@
 #include <optional>
 #include <sstream>
 #include <stdexcept>
+#include <vector>
 
 #include "device.h"
 
@@ -54,13 +55,17 @@ class call {
   void check_contiguous(const char* name, const Tensor& tensor) const;
   void check_vector(const char* name, const Tensor& tensor) const;
 
+  /// The data of a tensor that is only read, or of an aligned copy that lasts for this call. A
+  /// checkpoint that is mapped into memory can leave a tensor at any byte.
+  [[nodiscard]] const void* aligned_data(const Tensor& tensor) const;
+
   /// The elements of a contiguous tensor of any shape.
   template <class T>
   span<const T> elements(const char* name, const Tensor& tensor, ScalarType expected) const {
     check_device(name, tensor);
     check_dtype(name, tensor, expected);
     check_contiguous(name, tensor);
-    return {static_cast<const T*>(tensor.const_data_ptr()), tensor.numel()};
+    return {static_cast<const T*>(aligned_data(tensor)), tensor.numel()};
   }
 
  private:
@@ -71,6 +76,7 @@ class call {
   torch::stable::Device device_;
   dtype type_ = dtype::fp32;
   device_scope scope_;
+  mutable std::vector<Tensor> copies_;
 };
 
 }  // namespace warp::detail::binding

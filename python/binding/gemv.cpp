@@ -40,12 +40,6 @@ quant_type built_in_type(const call& self, const std::string& name) {
   return name == "nf4" ? quant_type::nf4 : quant_type::fp4;
 }
 
-/// A checkpoint that is mapped into memory can leave a tensor at any byte.
-Tensor aligned(const Tensor& tensor) {
-  const auto address = reinterpret_cast<std::uintptr_t>(tensor.const_data_ptr());
-  return address % tensor.element_size() == 0 ? tensor : torch::stable::clone(tensor);
-}
-
 Tensor multiply(const Tensor& x, const Tensor& packed, std::int64_t outputs, std::int64_t inputs,
                 const Tensor& absmax, std::int64_t blocksize, const std::string& type_name,
                 const optional_tensor& bias, const optional_tensor& absmax_8bit,
@@ -90,12 +84,9 @@ Tensor multiply(const Tensor& x, const Tensor& packed, std::int64_t outputs, std
   }
 
   span<const void> addend;
-  optional_tensor aligned_bias;
   if (bias) {
     self.check_vector("bias", *bias);
-    self.check_device("bias", *bias);
-    aligned_bias = aligned(*bias);
-    addend = self.elements<void>("bias", *aligned_bias, x.scalar_type());
+    addend = self.elements<void>("bias", *bias, x.scalar_type());
     if (addend.size != outputs) {
       self.refuse("bias has ", addend.size, " elements; expected ", outputs, ", the outputs of B");
     }
@@ -105,14 +96,14 @@ Tensor multiply(const Tensor& x, const Tensor& packed, std::int64_t outputs, std
   for (std::size_t i = 0; i + 1 < shape.size(); ++i) {
     rows *= shape[i];
   }
-  const Tensor dense = x.is_contiguous() ? aligned(x) : torch::stable::contiguous(x);
+  const Tensor dense = x.is_contiguous() ? x : torch::stable::contiguous(x);
   std::vector<std::int64_t> result_shape(shape.begin(), shape.end());
   result_shape.back() = outputs;
   Tensor y = torch::stable::new_empty(x, result_shape);
   gemv_options options;
   options.portable = portable;
   options.dependent_launch = dependent_launch;
-  self.finish(gemv_4bit(self.type(), {dense.const_data_ptr(), rows, inputs}, weights, addend,
+  self.finish(gemv_4bit(self.type(), {self.aligned_data(dense), rows, inputs}, weights, addend,
                         {y.mutable_data_ptr(), rows, outputs}, self.stream(), options));
   return y;
 }

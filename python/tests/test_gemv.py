@@ -123,15 +123,18 @@ def test_out_receives_the_result(device):
         warpsafe.matmul_4bit(x[:1], packed, state, out)
 
 
-def test_a_bias_may_lie_at_any_byte(device):
+@pytest.mark.parametrize("name", ["A", "bias", "absmax", "absmax_code", "absmax_offset", "code"])
+def test_an_input_may_lie_at_any_byte(device, name):
     if device != "cpu":
         pytest.skip("only a file mapped on the CPU gives such a tensor")
     packed, state = quantised(device)
     x, bias = torch.randn(2, 128), torch.randn(24)
-    skewed = torch.frombuffer(bytearray(97), dtype=torch.float32, offset=1)
-    skewed.copy_(bias)
+    arguments = {**operator_arguments(x, packed, state), "bias": bias, "code": state.code}
+    given = arguments[name]
+    skewed = torch.frombuffer(bytearray(given.nbytes + 1), dtype=given.dtype, offset=1)
+    arguments[name] = skewed.view(given.shape).copy_(given)
     assert skewed.data_ptr() % 4
-    assert_product(warpsafe.matmul_4bit(x, packed, state, bias=skewed), x, packed, state, bias)
+    assert_product(torch.ops.warpsafe.gemv_4bit(**arguments), x, packed, state, bias)
 
 
 def test_the_product_does_not_import_its_own_stand_ins():
