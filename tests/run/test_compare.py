@@ -1,6 +1,7 @@
 """--compare finds a width fault from two runs alone."""
 
 import re
+import signal
 import unittest
 from pathlib import Path
 
@@ -112,11 +113,13 @@ class Compare(unittest.TestCase):
         self.assertEqual(found["kind"], "compare")
 
     def test_the_store_is_found_wherever_the_result_went(self):
-        for name in ("managed_result", "copied_result", "unwritten_result"):
+        for way in ("managed", "reused", "fatal", "copied", "unwritten"):
+            name = f"{way}_result"
             with self.subTest(name):
                 status, (found,) = compare("checks", name)
-                self.assertEqual((status, lines_of(found)), (1, lines_marked("checks.hip", name)))
-                if name != "unwritten_result":
+                self.assertEqual(status, -signal.SIGABRT if way == "fatal" else 1)
+                self.assertEqual(lines_of(found), lines_marked("checks.hip", name))
+                if way != "unwritten":
                     self.assertIn("byte 128 of", found["where"])
                     self.assertEqual(re.findall(r"(\d+) \(0x\w+\) on", found["found"]), ["32", "0"])
 

@@ -20,6 +20,7 @@ struct trace_record {
     writer,                 ///< Followed by an encoded message that describes store number `id`.
     input,                  ///< `id` is a hash of the bytes.
     output,  ///< Followed by the bytes, and then by the writer of each word that they touch.
+    interim_output,  ///< The same, for host memory that the program has yet to free.
   };
 
   topic subject = topic::writer;

@@ -230,7 +230,8 @@ __global__ void fill_by_width(int* out, int value) {
 }
 
 __global__ void store_lane(int* out) {
-  out[threadIdx.x] = threadIdx.x % warpSize;  // managed_result copied_result
+  const int lane = threadIdx.x % warpSize;
+  out[threadIdx.x] = lane;  // managed_result copied_result reused_result fatal_result
 }
 
 __global__ void one_for_each_wave(int* out) {
@@ -314,11 +315,43 @@ int different_inputs() {
   return read_back(out, 256);
 }
 
-int managed_result() {
+int* managed_numbers() {
   int* out = nullptr;
   must(hipMallocManaged(&out, 512));
+  return out;
+}
+
+int managed_result() {
+  store_lane<<<1, 128>>>(managed_numbers());
+  must(hipStreamSynchronize(nullptr));
+  return 0;
+}
+
+int reused_result() {
+  int* const out = managed_numbers();
   store_lane<<<1, 128>>>(out);
   must(hipDeviceSynchronize());
+  fill_by_width<32><<<1, 128>>>(out, 5);
+  must(hipDeviceSynchronize());
+  return 0;
+}
+
+int fatal_result() {
+  int* const out = managed_numbers();
+  store_lane<<<1, 128>>>(out);
+  must(hipDeviceSynchronize());
+  if (out[32] != 0) {
+    std::abort();
+  }
+  return 0;
+}
+
+int waits_by_width() {
+  int* const out = managed_numbers();
+  for (int left = 64 / device_lanes(); left > 0; --left) {
+    fill_by_width<32><<<1, 128>>>(out, left);
+    must(hipDeviceSynchronize());
+  }
   return 0;
 }
 
@@ -374,6 +407,9 @@ int main(int count, char** words) {
                        {"alike.kernels_by_width", kernels_by_width},
                        {"different_inputs", different_inputs},
                        {"managed_result", managed_result},
+                       {"reused_result", reused_result},
+                       {"fatal_result", fatal_result},
+                       {"alike.waits_by_width", waits_by_width},
                        {"copied_result", copied_result},
                        {"unwritten_result", unwritten_result}});
 }

@@ -185,8 +185,7 @@ void provenance::store_word(const wave& w, const lane_access& access, u32 word,
       }
     } else {
       writer = std::exchange(last_type, type) == type ? writer : writer_here(w, value.origin, type);
-      const u64 address = access.real(lane) + u64{4} * word;
-      std::ranges::fill(memory.writers_at(address, std::min(access.bytes, 4U)), writer);
+      memory.set_writer(access.real(lane) + u64{4} * word, std::min(access.bytes, 4U), writer);
     }
   });
 }

@@ -236,12 +236,37 @@ std::optional<std::pair<std::size_t, std::size_t>> next_pair(std::span<const out
   return std::nullopt;
 }
 
+/// A program that waits more often at one width shows other stages of its work there, so only its
+/// last results can be paired. A run that was cut short has none, and keeps what it has.
+void drop_unmatched_stages(trace& a, trace& b) {
+  struct tally {
+    int interim = 0;
+    bool has_last = false;
+  };
+  std::map<u64, std::array<tally, 2>> by_size;
+  for (const trace* const run : {&a, &b}) {
+    for (const output& each : run->outputs) {
+      tally& seen = by_size[each.record.bytes].at(run == &a ? 0 : 1);
+      seen.has_last = each.record.subject == topic::output;
+      seen.interim += seen.has_last ? 0 : 1;
+    }
+  }
+  for (trace* const run : {&a, &b}) {
+    std::erase_if(run->outputs, [&](const output& each) {
+      const auto [in_a, in_b] = by_size[each.record.bytes];
+      return each.record.subject == topic::interim_output && in_a.interim != in_b.interim &&
+             in_a.has_last && in_b.has_last;
+    });
+  }
+}
+
 }  // namespace
 
 comparison compare(const traced_run& first, const traced_run& second,
                    std::optional<double> tolerance) {
   trace a(first);
   trace b(second);
+  drop_unmatched_stages(a, b);
   comparison result;
   std::span<const output> left_in_a = a.outputs;
   std::span<const output> left_in_b = b.outputs;

@@ -52,6 +52,12 @@ hipError_t hipHostRegister(void* memory, size_t size, unsigned flags) {
   return watching(WARPSAFE_HIP(hipHostRegister)(memory, size, flags), &memory);
 }
 
+hipError_t hipDeviceSynchronize() {
+  const hipError_t error = WARPSAFE_HIP(hipDeviceSynchronize)();
+  trace_idle_device();
+  return error;
+}
+
 hipError_t hipModuleLoad(hipModule_t* module, const char* path) {
   return noting_missing_code(WARPSAFE_HIP(hipModuleLoad)(module, path));
 }

@@ -65,10 +65,11 @@ std::string without_pointers(const void* from, u64 bytes) {
   return copy;
 }
 
-void write_output(const allocation& source, u64 address, u64 bytes) {
+void write_output(const allocation& source, u64 address, u64 bytes,
+                  trace_record::topic subject = trace_record::topic::output) {
   const std::span<const u32> writers = source.writers_at(address, bytes);
   immortal<trace_file>().write(
-      {.subject = trace_record::topic::output,
+      {.subject = subject,
        .bytes = bytes,
        .offset = address - source.begin,
        .allocation_bytes = source.size},
@@ -134,6 +135,17 @@ void trace_host_memory(const void* begin) {
   auto& watched = immortal<watched_memory>();
   const std::scoped_lock lock(watched.mutex);
   watched.beginnings.push_back(begin);
+}
+
+void trace_idle_device() {
+  auto& watched = immortal<watched_memory>();
+  const std::scoped_lock lock(watched.mutex);
+  for (const void* const begin : watched.beginnings) {
+    const std::optional<allocation> found = device_memory().find(address_of(begin));
+    if (found && found->writers != nullptr && found->has_news().exchange(0) != 0) {
+      write_output(*found, found->begin, found->size, trace_record::topic::interim_output);
+    }
+  }
 }
 
 void trace_release(const void* begin) {

@@ -57,7 +57,7 @@ bool address_space::release(const void* begin) {
 void address_space::add(allocation range) {
   if (keeps_writers && range.from != allocation::origin::runtime) {
     range.writers =
-        pointer_to<u32>(map_aligned(range.size + 4, page_bytes, PROT_READ | PROT_WRITE));
+        pointer_to<u32>(map_aligned(range.writers_bytes(), page_bytes, PROT_READ | PROT_WRITE));
   }
   const std::unique_lock lock(mutex_);
   (range.from == allocation::origin::pinned ? pinned_ : owned_).emplace(range.begin, range);
@@ -75,7 +75,7 @@ bool address_space::remove(u64 begin, allocation::origin from) {
     return false;
   }
   if (chosen->second.writers != nullptr) {
-    munmap(chosen->second.writers, chosen->second.size + 4);
+    munmap(chosen->second.writers, chosen->second.writers_bytes());
   }
   all.erase(chosen);
   return true;

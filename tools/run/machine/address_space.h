@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <optional>
 #include <shared_mutex>
@@ -32,6 +33,12 @@ struct allocation {
   u32* writers = nullptr;  ///< For each word, if the run is traced.
 
   [[nodiscard]] bool holds(u64 address) const { return address - begin < size; }
+
+  [[nodiscard]] u64 writers_bytes() const { return round_up(size, 4) + 4; }
+  /// Set by a kernel's store in a traced run. It follows the writers, so that copies share it.
+  [[nodiscard]] std::atomic_ref<u32> has_news() const {
+    return std::atomic_ref(writers[round_up(size, 4) / 4]);
+  }
 
   [[nodiscard]] std::span<u32> writers_at(u64 address, u64 bytes) const {
     if (writers == nullptr || !holds(address)) {

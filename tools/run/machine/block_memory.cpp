@@ -83,6 +83,16 @@ std::span<u32> block_memory::writers_at(u64 address, u32 bytes) {
   return found != nullptr ? found->writers_at(address, bytes) : std::span<u32>();
 }
 
+void block_memory::set_writer(u64 address, u32 bytes, u32 writer) {
+  const allocation* const found = allocation_at(address);
+  if (found != nullptr && found->writers != nullptr) {
+    std::ranges::fill(found->writers_at(address, bytes), writer);
+    if (found->has_news().load() == 0) {  // A store for every lane would make the cores contend.
+      found->has_news().store(1);
+    }
+  }
+}
+
 u32 block_memory::allocated_bytes(u64 address, u32 bytes) {
   u64 reached = address;
   while (reached - address < bytes) {  // Mappings may adjoin.

@@ -86,6 +86,7 @@ class block_memory {
   u32 allocated_bytes(u64 address, u32 bytes);
 
   std::span<u32> writers_at(u64 address, u32 bytes);
+  void set_writer(u64 address, u32 bytes, u32 writer);
 
   [[nodiscard]] std::span<u8> shared() { return shared_; }
 
