@@ -61,4 +61,25 @@ void function_of_both_sides(int* out) {
   plain<<<1, 2 * lanes_at_run_time()>>>(out);  // lanes_at_run_time() => ask()
 }
 
+void assignment_under_a_test(int* out) {
+  int threads = 128;  // [host-device]
+#if WIDTH == 64  // WIDTH == 64 => 0
+  threads = 256;
+#endif
+  plain<<<1, threads>>>(out);
+}
+
+struct table {
+  int slots[WIDTH];  // WIDTH => 64
+};
+__global__ void takes(table /*given*/) {}
+void layout_of_an_argument(const table& given) { takes<<<1, 64>>>(given); }  // [host-device]
+
+struct plan {
+  plan();
+  int threads;
+};
+plan::plan() : threads(4 * WIDTH) {}  // [host-device] WIDTH => ask()
+
+__host__ __device__ int2 never_called_by_the_host() { return make_int2(WIDTH, 0); }
 void only_printed() { printf("%d\n", WIDTH); }

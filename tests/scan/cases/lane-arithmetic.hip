@@ -60,14 +60,6 @@ __global__ void last_lane(int* out) {
   if (threadIdx.x % warpSize == 63) out[0] = 1;  // [lane-arithmetic] 63 => warpSize - 1
 }
 
-__global__ void strides(int* out, int count) {
-  for (int i = threadIdx.x % warpSize; i < count; i += 32) atomicAdd(out, i);  // [lane-arithmetic] 32 => warpSize
-}
-
-__global__ void overlapping_rows(int* out) {
-  out[threadIdx.x / warpSize * 32 + threadIdx.x % warpSize] = 1;  // [lane-arithmetic] 32 => warpSize
-}
-
 __global__ void fixed_width(int* out) {
   for (int distance = warpSize / 2; distance > 0; distance /= 2) {
     out[threadIdx.x] += __shfl_xor(out[threadIdx.x], distance, 32);  // [lane-arithmetic] , 32) => )
@@ -76,10 +68,55 @@ __global__ void fixed_width(int* out) {
 
 __global__ void row_for_each_y(int* out) {
   int sum = out[threadIdx.y * blockDim.x + threadIdx.x];
-  for (int distance = warpSize / 2; distance > 0; distance /= 2) sum += __shfl_xor(sum, distance);  // [lane-arithmetic] warpSize => 32
+  for (int distance = warpSize / 2; distance > 0; distance /= 2) sum += __shfl_xor(sum, distance);  // warpSize => 32
   if (threadIdx.x == 0) out[threadIdx.y] = sum;
 }
-void launch(int* out) { row_for_each_y<<<1, dim3(32, 4)>>>(out); }
+void launch(int* out) { row_for_each_y<<<1, dim3(32, 4)>>>(out); }  // [lane-arithmetic]
+
+__global__ void slot_of_32(int* out) {
+  const int sum = wave_sum(out[threadIdx.x]);
+  if (threadIdx.x % warpSize == 0) out[threadIdx.x / 32] = sum;  // [lane-arithmetic] 32 => warpSize
+}
+
+__global__ void scans(int* out) {
+  const int lane = threadIdx.x % warpSize;
+  int whole = out[threadIdx.x];
+  int part = whole;
+  for (int distance = 1; distance < warpSize; distance *= 2) {
+    const int below = __shfl_up(whole, distance);
+    whole += lane >= distance ? below : 0;
+  }
+  if (lane == 31) out[0] = whole;  // [lane-arithmetic] 31 => warpSize - 1
+  for (int distance = 1; distance < 32; distance *= 2) {  // 32 => warpSize
+    const int below = __shfl_up(part, distance);  // [lane-arithmetic]
+    if (lane >= distance) part += below;
+  }
+  out[threadIdx.x] = part;
+}
+
+__global__ void last_steps(int* out) {
+  if (threadIdx.x >= 64) return;  // 64 => warpSize
+  const int sum = wave_sum(out[threadIdx.x]);
+  if (threadIdx.x == 0) out[0] = sum;  // [lane-arithmetic]
+}
+
+__global__ void uniform_row(int* out) {
+  out[__builtin_amdgcn_readfirstlane(threadIdx.x / 32)] = 1;  // [lane-arithmetic] 32 => warpSize
+}
+
+__global__ void size_from_the_host(int* out, int size) {
+  const int sum = wave_sum(out[threadIdx.x]);
+  if (threadIdx.x % size == 0) atomicAdd(out, sum);  // [lane-arithmetic]
+}
+void launch(int* out, const hipDeviceProp_t& device) {
+  size_from_the_host<<<1, 256>>>(out, 32);  // 32 => device.warpSize
+}
+
+__global__ void few_values(int* out) {
+  const int lane = threadIdx.x % warpSize;
+  const int sum = sum_of<32>(lane < 20 ? out[lane] : 0);
+  if (lane == 0) atomicAdd(out, sum);
+}
 
 __global__ void keeps_to_32(int* out) {
   const int lane = threadIdx.x % 32;

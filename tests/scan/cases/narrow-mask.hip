@@ -19,6 +19,8 @@ __global__ void narrowed(int* out) {
   for (int bit = 0; bit < warpSize; ++bit) {
     out[8] += (odd & (1 << bit)) != 0;  // [narrow-mask] 1 << => 1ULL <<
   }
+  out[10] = __popcll(odd & ((1U << threadIdx.x) - 1));  // [narrow-mask] 1U << threadIdx.x => 1ULL << lane
+  out[11] = __popcll(odd << (31 - lane));  // [narrow-mask] 31 => 63
   out[9] = __any_sync(0xffffffffULL, out[9]);  // [narrow-mask] 0xffffffffULL => __activemask()
 }
 

@@ -30,6 +30,9 @@ void launch(int* out, const hipDeviceProp_t& device) {
   } else {
     chosen<32><<<1, 256>>>(out);
   }
+  if (__builtin_strcmp(device.gcnArchName, "gfx942") == 0) {
+    only_for_64<<<1, 256>>>(out);
+  }
   if (device.warpSize != 64) return;
   only_for_64<<<1, 256>>>(out);
 }

@@ -35,6 +35,17 @@ __global__ void reads_half(int* out) {
   out[threadIdx.x] = threadIdx.x < blockDim.x / 64 ? slots[threadIdx.x] : 0;  // [wave-slots] 64 => warpSize
 }
 
+__global__ void sized_by_the_launch(int* out) {
+  extern __shared__ char bytes[];
+  reinterpret_cast<int*>(bytes)[threadIdx.x / warpSize] = out[threadIdx.x];
+}
+
+__global__ void in_registers(int* out) {
+  int others[32];  // [wave-slots] 32 => 64
+  for (int lane = 0; lane < warpSize; ++lane) others[lane] = __shfl(out[threadIdx.x], lane);
+  out[threadIdx.x] = others[out[0]];
+}
+
 __global__ void cleared_first(int* out, int waves) {
   __shared__ int slots[8];
   if (threadIdx.x < 8) slots[threadIdx.x] = 0;
@@ -48,5 +59,6 @@ __global__ void cleared_first(int* out, int waves) {
 void launch(int* out) {
   launched_with_more<<<1, 1024>>>(out);
   reads_unwritten<<<1, threads>>>(out);
+  sized_by_the_launch<<<1, threads, threads / 64 * sizeof(int)>>>(out);  // [wave-slots] 64 => 32
   cleared_first<<<1, threads>>>(out, 4);
 }

@@ -83,9 +83,12 @@ void walker::make_lane(value& position, const cut& group) {
 
 value walker::walk_thread(const node& index) {
   const auto axis = static_cast<std::size_t>(index.number);
-  out_.reads_grid_size |= index.is == form::grid_size;
-  if (host_ != nullptr || index.is == form::grid_size || axis > flat_axis) {
+  if (host_ != nullptr || axis > flat_axis) {
     return {};
+  }
+  if (index.is == form::grid_size) {
+    out_.reads_grid_size = true;
+    return {.known = out_.terms.leaf(term::grid_size, index.number)};
   }
   if (index.is == form::block_index) {
     return {.known = out_.terms.leaf(term::block_index, index.number)};
@@ -225,8 +228,10 @@ value walker::walk_arithmetic(const node& step) {
 value walker::walk_conversion(const node& step) {
   value result = walk(*step.parts[0]);
   if (step.type.bits == 0) {  // A pointer, whose elements may now have another size.
-    result.points.length = 0;
-    result.points.index = nullptr;
+    const bool is_sized =
+        result.points.bytes != 0 && step.number != 0 && number_of(result.points.index) == 0;
+    result.points.length = is_sized ? result.points.bytes / step.number : 0;
+    result.points.index = is_sized ? result.points.index : nullptr;
     return result;
   }
   if (result.mask != nullptr && step.type.bits < wide_wave) {

@@ -32,14 +32,15 @@ void walker::run(const function& root, const launch* launched) {
   if (launched != nullptr) {
     // Other arguments may be examples, as in a test, and must not rule out a branch.
     for (const value& given : launched->arguments) {
-      arguments.push_back(given.from.by_width && given.number() == out_.lanes ? real_width()
-                                                                              : value());
+      const std::int64_t number = given.from.disputed == nullptr ? given.number().value_or(0) : 0;
+      const value fixed{
+          .known = is_width(number) && !given.from.by_width ? out_.terms.number(number) : nullptr};
+      arguments.push_back(given.from.by_width && number == out_.lanes ? real_width() : fixed);
     }
   }
   const value result = enter(root, arguments);
-  if (host_ != nullptr && root.is_exported && !root.is_for_device &&
-      result.from.disputed != nullptr && is_width(result.from.disputed->number)) {
-    note_dispute(result.from, *result.from.disputed, "a result that other files can use");
+  if (root.is_exported) {
+    note_lasting_dispute(result.from, "a result for other files");
   }
 }
 
@@ -75,26 +76,12 @@ value walker::walk_form(const node& step) {
     case form::variable:
     case form::member:
     case form::element:
-      result = load(address_of(step), step);
-      result.from.by_chip |= step.name == "gcnArchName" || step.name == "major";
-      return result;
+      return load(address_of(step), step);
     case form::offset:
       result = walk(*step.parts[0]);
       return moved(result, walk(*step.parts[1]));
     case form::address:
-      result = address_of(*step.parts[0]);
-      result.from.by_chip |= step.parts[0]->name == "gcnArchName";
-      if (step.parts[0]->is == form::element) {
-        note_access(result, step, false, false);
-      }
-      if (step.number != 0) {
-        result.points.length = std::max<std::int64_t>(step.number, 0);
-        result.points.index = out_.terms.number(0);
-        result.points.is_element = true;
-        ++result.points.dimension;
-        result.from.by_width = false;
-      }
-      return result;
+      return walk_address(step);
     case form::convert:
       return walk_conversion(step);
     case form::arithmetic:
@@ -109,6 +96,9 @@ value walker::walk_form(const node& step) {
     case form::declare:
       if (!step.parts.empty()) {
         result = walk(*step.parts[0]);
+      }
+      if (host_ != nullptr && host_->disputed.contains(&step)) {
+        result.from.disputed = &step;
       }
       // A later call may find a static variable changed.
       set(static_cast<int>(step.number),
@@ -299,10 +289,12 @@ void walker::start_counter(const node& step, const node& loop, std::vector<int>&
   counter.known = out_.terms.counter(first.known, next.computes, by.known);
   counter.from.add(by.from);
   set(variable, counter);
-  const formula* start = without_conversions(first.known);
-  if (next.computes == operation::add && start != nullptr && start->lane_of != nullptr) {
-    out_.strides.push_back(
-        {.at = site_of(loop), .under = guard_, .start = start->lane_of, .step = by});
+  if (next.computes == operation::add && counter.known != nullptr && host_ == nullptr) {
+    out_.strides.push_back({.at = site_of(loop),
+                            .under = guard_,
+                            .counter = counter.known,
+                            .start = first,
+                            .step = by});
   }
 }
 
@@ -372,9 +364,37 @@ void walker::note_dispute(const influences& from, const node& use, const std::st
   }
 }
 
+/// The walk cannot follow it further, so only a width is reason enough.
+void walker::note_lasting_dispute(const influences& from, const std::string& purpose) {
+  if (from.disputed != nullptr && from.disputed->is == form::constant &&
+      is_width(from.disputed->number)) {
+    note_dispute(from, *from.disputed, purpose);
+  }
+}
+
+void walker::note_host_constant(const influences& from, const node& use) {
+  if (from.origin != nullptr && !is_chosen_by_chip()) {
+    out_.constants.try_emplace(from.origin, constant_use{.at = site_of(use)});
+  }
+}
+
+bool walker::is_chosen_by_chip() const {
+  for (const guard* each = guard_; each != nullptr; each = each->outer) {
+    if (each->from.by_chip) {
+      return true;
+    }
+  }
+  return false;
+}
+
 value walker::walk_function(const node& reference) {
   if (host_ != nullptr && reference.callee->is_kernel) {
     out_.reached.insert(reference.callee);
+  }
+  if (host_ != nullptr && host_->launchers.contains(reference.callee)) {
+    for (const node* argument : reference.parts) {
+      note_host_constant(walk(*argument).from, reference);
+    }
   }
   if (host_ != nullptr && host_->disputed.contains(&reference)) {
     value arguments;
@@ -484,18 +504,16 @@ void walker::walk_launch(const node& launched) {
               .kernel = parts[0].callee,
               .grid = parts[1],
               .block = parts[2],
-              .arguments = {parts.begin() + first_argument, parts.end()}};
+              .shared_bytes = parts[3],
+              .arguments = {parts.begin() + first_argument, parts.end()},
+              .is_by_chip = is_chosen_by_chip()};
   for (const guard* each = guard_; each != nullptr; each = each->outer) {
-    made.is_by_chip |= each->from.by_chip;
     if (!each->is_left_over) {
       note_dispute(each->from, launched, "the choice of a launch");
     }
   }
-  for (const value& size : {made.grid.blurred(), made.block.blurred()}) {
-    if (size.from.origin != nullptr) {
-      out_.constants.try_emplace(size.from.origin, constant_use{.at = made.at});
-    }
-  }
+  note_host_constant(made.grid.blurred().from, launched);
+  note_host_constant(made.block.blurred().from, launched);
   out_.launches.push_back(std::move(made));
 }
 

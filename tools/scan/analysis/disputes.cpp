@@ -5,6 +5,15 @@
 namespace warp::detail::scan {
 
 void find_disputes(const program& host, const program& device, disputes& found) {
+  for (const auto& [key, declared] : host.host_variables) {
+    const auto count_in = [key = key](const program& pass) {
+      const auto count = pass.chosen_assignments.find(key);
+      return count == pass.chosen_assignments.end() ? 0 : count->second;
+    };
+    if (device.host_variables.contains(key) && count_in(host) != count_in(device)) {
+      found.try_emplace(declared, dispute{.pass = &device});
+    }
+  }
   for (const auto& [key, reads] : host.host_reads) {
     const auto counterparts = device.host_reads.find(key);
     const bool is_paired =

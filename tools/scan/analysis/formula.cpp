@@ -129,7 +129,7 @@ const formula* formulas::leaf(term is, std::int64_t number) {
                .number = number,
                .reads_thread = is == term::thread,
                .reads_block_size = is == term::block_size,
-               .reads_block_index = is == term::block_index});
+               .reads_block_index = is == term::block_index || is == term::grid_size});
 }
 
 const formula* formulas::counter(const formula* first, operation step, const formula* by) {
@@ -194,6 +194,8 @@ maybe_number evaluate(const formula* known, const block_shape& block, const samp
       return block.size.at(known->number);
     case term::block_index:
       return known->number == 0 ? at.block : 0;
+    case term::grid_size:
+      return 1;
     case term::counter: {
       maybe_number value = part(0);
       const int rounds = known == at.counter ? at.round : 0;

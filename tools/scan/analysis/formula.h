@@ -24,6 +24,7 @@ enum class term : std::uint8_t {
   thread,       ///< `number` is the axis, or `flat_axis`.
   block_size,   ///< `number` is the axis. Only where the launch is unknown.
   block_index,  ///< `number` is the axis.
+  grid_size,    ///< One block stands in.
   counter,      ///< The first value, and what `computes` applies in each round.
   arithmetic,
   convert,

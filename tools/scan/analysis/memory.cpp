@@ -63,29 +63,57 @@ value walker::address_of(const node& object) {
   return {.points = {.variable = temporary}};
 }
 
+value walker::walk_address(const node& step) {
+  const node& object = *step.parts[0];
+  value result = address_of(object);
+  result.from.by_chip |= object.name == "gcnArchName";
+  if (object.is == form::element) {
+    note_access(result, step, false, false);
+  }
+  if (step.number == 0) {
+    return result;
+  }
+  target& array = result.points;
+  array.length = std::max<std::int64_t>(step.number, 0);
+  array.bytes = 0;
+  if (is_shared(result) && step.number < 0 && launched_ != nullptr &&
+      launched_->shared_bytes.from.disputed == nullptr) {
+    array.bytes = launched_->shared_bytes.number().value_or(0);
+    array.length = array.bytes / std::max(code_.variables[array.variable].element_bytes, 1);
+  }
+  array.index = out_.terms.number(0);
+  array.is_element = true;
+  ++array.dimension;
+  result.from.by_width = false;
+  return result;
+}
+
 bool walker::is_shared(const value& address) const {
   const auto index = static_cast<std::size_t>(address.points.variable);
   return index < code_.variables.size() && code_.variables[index].is_shared;
 }
 
 void walker::note_access(const value& address, const node& at, bool is_read, bool is_write) {
-  if (is_shared(address)) {
-    out_.shared_accesses.push_back({.at = site_of(at),
-                                    .under = guard_,
-                                    .place = address.points,
-                                    .from = address.from,
-                                    .is_write = is_write,
-                                    .is_read = is_read});
+  const bool is_named = static_cast<std::size_t>(address.points.variable) < code_.variables.size();
+  if (is_shared(address) ||
+      (host_ == nullptr && is_named && address.points.length != 0 && address.from.by_width)) {
+    out_.array_accesses.push_back({.at = site_of(at),
+                                   .under = guard_,
+                                   .place = address.points,
+                                   .from = address.from,
+                                   .is_write = is_write,
+                                   .is_read = is_read});
   }
 }
 
 value walker::load(const value& address, const node& at) {
   const int variable = address.points.variable;
+  note_access(address, at, true, false);
   if (variable >= 0 && !is_shared(address)) {
     return read_path(variables_[variable], address.points.path);
   }
-  note_access(address, at, true, false);
-  return {.from = {.by_chip = address.from.by_chip,
+  return {.from = {.by_data = true,
+                   .by_chip = address.from.by_chip,
                    .by_partial_results = partial_results_.contains(variable),
                    .lanes = address.from.lanes,
                    .groups = address.from.groups}};
@@ -93,6 +121,12 @@ value walker::load(const value& address, const node& at) {
 
 void walker::store(const value& address, value stored, const node& at) {
   const int variable = address.points.variable;
+  note_access(address, at, false, true);
+  const bool is_global = static_cast<std::size_t>(variable) < code_.variables.size() &&
+                         code_.variables[variable].is_lasting;
+  if (at.is == form::assign && (is_global || (variable < 0 && address.points.path != nullptr))) {
+    note_lasting_dispute(stored.from, "a variable that outlives the function");
+  }
   if (variable >= 0 && !is_shared(address)) {
     keep_under_guard(stored, guard_, at);
     const value& whole = variables_[variable];
@@ -102,7 +136,6 @@ void walker::store(const value& address, value stored, const node& at) {
     set(variable, with_path(whole, address.points.path, std::move(stored)));
     return;
   }
-  note_access(address, at, false, true);
   if (is_shared(stored)) {
     out_.escaped.insert(stored.points.variable);
   }
@@ -113,9 +146,9 @@ void walker::store(const value& address, value stored, const node& at) {
                                 .result = result,
                                 .address = address.from,
                                 .is_in_memory = true});
-    if (variable >= 0) {
-      partial_results_.insert(variable);
-    }
+  }
+  if (variable >= 0 && (result.exchanged != nullptr || !leaders_of(guard_).empty())) {
+    partial_results_.insert(variable);
   }
 }
 
@@ -136,8 +169,14 @@ value walker::join(const value& condition, const value& yes, const value& no) {
     influences chosen = condition.from;
     chosen.exchanged = nullptr;
     chosen.origin = nullptr;
+    chosen.by_data = false;
     chosen.by_width &= host_ != nullptr || result.known != nullptr;
     result.from.add(chosen);
+  }
+  if (yes.from.by_data != no.from.by_data && condition.known != nullptr &&
+      condition.known->reads_thread) {
+    result.from.data_only_if =
+        &out_.guards.emplace_back(guard{.condition = condition.known, .holds = yes.from.by_data});
   }
   result.counts_threads &= no.counts_threads;
   result.mask = yes.mask != nullptr ? yes.mask : no.mask;

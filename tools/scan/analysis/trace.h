@@ -25,6 +25,7 @@ struct exchange {
   std::uint64_t distances = 0;  ///< The powers of two in this run of shuffles so far.
   std::int64_t farthest = 0;    ///< The largest value of `lane`.
   bool is_on_partial_results = false;
+  const cut* scan_lanes = nullptr;  ///< The lane numbers that decide who adds a scan's next term.
 };
 
 /// Arithmetic or a conversion, where an operand is a lane mask or depends on the width or a lane.
@@ -45,7 +46,8 @@ struct result_use {
   bool is_in_memory = false;
 };
 
-struct shared_access {
+/// To shared memory, or to another array by an index that follows the width.
+struct array_access {
   site at{};
   const guard* under = nullptr;
   target place{};
@@ -54,11 +56,12 @@ struct shared_access {
   bool is_read = false;
 };
 
-/// A loop that starts at a thread's position in its group.
+/// A loop's counter that goes up in equal steps.
 struct stride {
   site at{};
   const guard* under = nullptr;
-  const cut* start = nullptr;
+  const formula* counter = nullptr;
+  value start{};
   value step{};
 };
 
@@ -67,8 +70,9 @@ struct launch {
   const function* kernel = nullptr;  ///< Null if the walk cannot tell.
   value grid{};
   value block{};
+  value shared_bytes{};
   std::vector<value> arguments{};
-  bool is_by_chip = false;  ///< The host chose it by something else than the width.
+  bool is_by_chip = false;  ///< The host chose it by the card's name.
 
   /// The block's size, or 0 if that is unknown.
   [[nodiscard]] std::int64_t known_threads() const {
@@ -102,7 +106,7 @@ struct trace {
   std::deque<exchange> exchanges{};
   std::vector<calculation> calculations{};
   std::vector<result_use> result_uses{};
-  std::vector<shared_access> shared_accesses{};
+  std::vector<array_access> array_accesses{};
   std::set<int> escaped{};  ///< Shared variables that code out of sight may read or write.
   std::vector<stride> strides{};
   std::map<const named_constant*, constant_use> constants{};

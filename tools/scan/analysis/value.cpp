@@ -19,6 +19,10 @@ void cuts::add(const cuts& others) {
 }
 
 void influences::add(const influences& others) {
+  if (others.by_data) {
+    data_only_if = !by_data || data_only_if == others.data_only_if ? others.data_only_if : nullptr;
+  }
+  by_data |= others.by_data;
   by_width |= others.by_width;
   by_chip |= others.by_chip;
   by_partial_results |= others.by_partial_results;

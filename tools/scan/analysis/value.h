@@ -8,6 +8,7 @@
 namespace warp::detail::scan {
 
 struct exchange;
+struct guard;
 
 /// At most one cut for each width.
 class cuts {
@@ -23,12 +24,14 @@ class cuts {
 /// What a value was computed from. This survives where the value itself becomes unknown.
 struct influences {
   bool by_width = false;
+  bool by_data = false;                    ///< It was read from memory.
   bool by_chip = false;                    ///< The host asked which card it has.
   bool by_partial_results = false;         ///< Waves' results, read back from shared memory.
   const node* disputed = nullptr;          ///< A host read that device passes see differently.
   const node* multiplied = nullptr;        ///< Where host code multiplied by the width.
   const named_constant* origin = nullptr;  ///< A named 32 or 64.
   const exchange* exchanged = nullptr;     ///< The latest wave operation.
+  const guard* data_only_if = nullptr;     ///< Other threads hold a neutral value.
   cuts lanes{};                            ///< Positions in groups.
   cuts groups{};                           ///< Numbers of groups.
 
@@ -49,6 +52,7 @@ struct target {
   bool is_element = false;  ///< One value stands for all of an array's elements.
   int dimension = 0;        ///< How many subscripts led here.
   std::int64_t length = 0;  ///< Of the array that it points into, if that is known.
+  std::int64_t bytes = 0;   ///< The array's size, if the launch gave it.
   const formula* index = nullptr;
 };
 

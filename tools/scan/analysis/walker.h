@@ -72,8 +72,12 @@ class walker {
   void take_up(const exits& pending);
   void push_guard(const value& condition, bool holds, bool is_loop = false);
   void note_dispute(const influences& from, const node& use, const std::string& purpose);
+  void note_lasting_dispute(const influences& from, const std::string& purpose);
+  void note_host_constant(const influences& from, const node& use);
+  [[nodiscard]] bool is_chosen_by_chip() const;
 
   value address_of(const node& object);
+  value walk_address(const node& step);
   value moved(value pointer, const value& by);
   value load(const value& address, const node& at);
   void store(const value& address, value stored, const node& at);

@@ -117,15 +117,18 @@ value walker::walk_wave(const node& step) {
   return result;
 }
 
-/// A scan's guard, such as `lane >= distance`, can keep a shuffle's data within groups of 32.
+/// A scan's guard, such as `lane >= distance`, decides whether data leaves a group of 32.
 void walker::keep_under_guard(value& kept, const guard* under, const node& at) {
   const exchange* shuffle = kept.from.exchanged;
   if (shuffle == nullptr || under == nullptr || under->outer != shuffle->under ||
-      under->from.lanes.of(narrow_wave) == nullptr || shuffle->reach != wide_wave) {
+      out_.lanes != wide_wave || shuffle->group.number() != wide_wave ||
+      !is_width(shuffle->reach)) {
     return;
   }
   const wave_operation what = shuffle->source->exchanges;
-  if (what != wave_operation::shuffle_up && what != wave_operation::shuffle_down) {
+  const cut* lanes = under->from.lanes.of(other_width(shuffle->reach));
+  if (lanes == nullptr ||
+      (what != wave_operation::shuffle_up && what != wave_operation::shuffle_down)) {
     return;
   }
   const bool crosses = any_sample(out_.block, under, shuffle->lane.known, [&](const sample& each) {
@@ -133,15 +136,19 @@ void walker::keep_under_guard(value& kept, const guard* under, const node& at) {
     const int lane = each.thread % wide_wave;
     return crosses_halves(lane, lane + (what == wave_operation::shuffle_up ? -distance : distance));
   });
-  if (crosses) {
+  if (crosses && shuffle->reach == wide_wave) {
     out_.result_uses.push_back({.at = site_of(at), .under = under, .result = kept.from});
     return;
   }
-  exchange& confined = out_.exchanges.emplace_back(*shuffle);
-  confined.order = static_cast<int>(out_.exchanges.size());
-  confined.reach = narrow_wave;
-  confined.reach_by_width = false;
-  kept.from.exchanged = &confined;
+  exchange& guarded = out_.exchanges.emplace_back(*shuffle);
+  guarded.order = static_cast<int>(out_.exchanges.size()) - 1;
+  if (!crosses) {
+    guarded.reach = narrow_wave;
+    guarded.reach_by_width = false;
+  } else if (what == wave_operation::shuffle_up) {
+    guarded.scan_lanes = lanes;
+  }
+  kept.from.exchanged = &guarded;
 }
 
 }  // namespace warp::detail::scan

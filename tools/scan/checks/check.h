@@ -15,6 +15,9 @@ struct evidence {
   const host_facts& host;
   const function* kernel = nullptr;
   const launch* launched = nullptr;
+
+  /// The host asked for the card's name first, so this kernel may be for other targets alone.
+  [[nodiscard]] bool is_by_chip() const { return launched != nullptr && launched->is_by_chip; }
 };
 
 /// Takes one check's findings about one walk.
@@ -44,6 +47,7 @@ void check_host_device(const evidence& about, verdicts& out);
 void check_wrong_width(const evidence& about, verdicts& out);
 void check_narrow_mask(const evidence& about, verdicts& out);
 void check_lane_arithmetic(const evidence& about, verdicts& out);
+void check_lane_stride(const evidence& about, verdicts& out);
 void check_too_wide(const evidence& about, verdicts& out);
 void check_wave_slots(const evidence& about, verdicts& out);
 void check_block_limit(const evidence& about, verdicts& out);
@@ -59,6 +63,7 @@ inline constexpr auto checks = std::to_array<check>({
     {.name = "wrong-width", .run = check_wrong_width},
     {.name = "narrow-mask", .run = check_narrow_mask},
     {.name = "lane-arithmetic", .run = check_lane_arithmetic},
+    {.name = "lane-stride", .run = check_lane_stride},
     {.name = "too-wide", .run = check_too_wide},
     {.name = "wave-slots", .run = check_wave_slots},
     {.name = "block-limit", .run = check_block_limit},

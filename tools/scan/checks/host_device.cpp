@@ -24,6 +24,11 @@ void check_host_device(const evidence& about, verdicts& out) {
         .remedy =
             "take the width from hipDeviceProp_t::warpSize on the host, since the host pass "
             "has no target"};
+    if (read.is == form::declare) {
+      fault.expected = "the same assignments in every pass";
+      fault.found =
+          concat("one under an #if that tests the target; host code uses it in ", use.purpose);
+    }
     if (read.origin != nullptr) {
       fault.related.push_back(place_of("defined", read.origin->defined));
     }

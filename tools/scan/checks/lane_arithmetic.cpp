@@ -1,4 +1,4 @@
-// Threads are dealt out in groups of one size, and a wave operation or a loop assumes the other.
+// Threads are dealt out in groups of one size, and a wave operation assumes the other.
 #include <algorithm>
 
 #include "scan/checks/check.h"
@@ -17,13 +17,15 @@ class mixtures {
   void check_use(const result_use& use);
   void check_broadcast(const exchange& call);
   void check_distance(const exchange& call);
-  void check_stride(const stride& loop);
+
   void check_position(const calculation& step);
-  void check_row_length(const calculation& step);
+  void check_first_lane(const exchange& call);
 
  private:
   [[nodiscard]] bool disagree(const cut& group, const exchange& call) const;
   [[nodiscard]] bool has_both_leaders(const exchange& call) const;
+  void check_leader(const result_use& use, const leader& one);
+  void check_first_thread(const result_use& use);
   void report(const cut& group, const exchange& call);
 
   const evidence& about_;
@@ -40,7 +42,8 @@ bool mixtures::disagree(const cut& group, const exchange& call) const {
   if (call.reach > group.period) {
     return !group.by_width;
   }
-  if (call.is_on_partial_results || call.farthest >= seen_.lanes) {
+  if (call.is_on_partial_results || !has_upper_half(seen_.block, call.input.from.data_only_if) ||
+      call.farthest >= seen_.lanes) {
     return false;  // A block has at most 32 waves to sum up; and too-wide names the other.
   }
   return seen_.lanes == wide_wave ? group.by_width && !call.reach_by_width : call.reach_by_width;
@@ -67,18 +70,57 @@ void mixtures::report(const cut& group, const exchange& call) {
   if (is_wrong_width(about_, group.origin)) {
     return;
   }
-  const bool blames_group = !group.by_width && !group.by_launch;
+
   const std::string lanes = call.reach == seen_.lanes
                                 ? concat("the whole wave of ", call.reach, " lanes")
                                 : concat("only ", call.reach, " lanes");
   out_.add(
-      blames_group ? group.at : call.at,
+      group.by_width ? call.at : group.at,
       {.summary = concat("groups of ", group.period, " threads meet an operation over ", lanes),
        .related = {place_of("groups", group.at), place_of("wave op", call.at)},
        .expected = concat(call.source->name, " to span one group of ",
                           describe(group.period, group.origin)),
        .found = concat("it spans ", call.reach, " lanes"),
        .remedy = use_one_size});
+}
+
+/// The right number of threads store, but the wrong ones, or to the places of groups of 32.
+void mixtures::check_leader(const result_use& use, const leader& one) {
+  const exchange& call = *use.result.exchanged;
+  if (call.reach != wide_wave || call.source->exchanges == wave_operation::ballot) {
+    return;
+  }
+  const cut* row = use.address.groups.of(narrow_wave);
+  if (row != nullptr && !row->is_subdivision && use.address.groups.of(wide_wave) == nullptr &&
+      disagree(*row, call)) {
+    report(*row, call);
+  } else if (one.position == narrow_wave - 1 &&
+             call.source->exchanges == wave_operation::shuffle_up && !has_both_leaders(call)) {
+    report({.at = use.at, .period = narrow_wave}, call);  // A scan's total is in lane 63.
+  }
+}
+
+/// The block's first 64 threads reduce, and thread 0 stores.
+void mixtures::check_first_thread(const result_use& use) {
+  const exchange& call = *use.result.exchanged;
+  const auto is_last = [&](const guard* under, int thread) {
+    const auto has_from = [&](int first) {
+      return any_sample(seen_.block, under, nullptr,
+                        [&](const sample& at) { return at.thread >= first; });
+    };
+    return has_from(thread) && !has_from(thread + 1);
+  };
+  if (call.reach != narrow_wave || !is_last(use.under, 0) || !is_last(call.under, wide_wave - 1)) {
+    return;
+  }
+  cut first_threads{.at = use.at, .period = wide_wave};
+  for (const guard* each = call.under; each != nullptr; each = each->outer) {
+    first_threads.by_width |=
+        each->from.by_width && each->condition != nullptr && each->condition->reads_thread;
+  }
+  if (disagree(first_threads, call)) {
+    report(first_threads, call);
+  }
 }
 
 void mixtures::check_use(const result_use& use) {
@@ -92,10 +134,19 @@ void mixtures::check_use(const result_use& use) {
   if (!is_width(call.reach) || (call.reach == narrow_wave && use.result.by_partial_results)) {
     return;
   }
-  const std::vector<leader> leaders = leaders_of(use.under);
-  if (std::ranges::any_of(leaders,
-                          [&](const leader& one) { return one.of->period == call.reach; })) {
+  if (call.scan_lanes != nullptr && disagree(*call.scan_lanes, call)) {
+    report(*call.scan_lanes, call);
     return;
+  }
+  const std::vector<leader> leaders = leaders_of(use.under);
+  const auto fitting =
+      std::ranges::find(leaders, call.reach, [](const leader& one) { return one.of->period; });
+  if (fitting != leaders.end()) {
+    check_leader(use, *fitting);
+    return;
+  }
+  if (leaders.empty()) {
+    check_first_thread(use);
   }
   for (const leader& one : leaders) {
     if (disagree(*one.of, call) && (call.reach == wide_wave || !has_both_leaders(call))) {
@@ -159,23 +210,16 @@ void mixtures::check_distance(const exchange& call) {
   }
 }
 
-void mixtures::check_stride(const stride& loop) {
-  const cut& group = *loop.start;
-  const std::int64_t step = loop.step.number().value_or(0);
-  if (step != other_width(group.period) || group.by_width == loop.step.from.by_width ||
-      (group.by_width ? group.period : step) != seen_.lanes ||
-      (group.by_width && step == wide_wave) ||  // Two elements a lane.
-      (step < group.period && !has_upper_half(seen_.block, loop.under)) ||
-      is_wrong_width(about_, group.origin)) {
-    return;
+/// The lanes of a wave disagree on `threadIdx.x / 32`.
+void mixtures::check_first_lane(const exchange& call) {
+  const cut* group = call.input.from.groups.of(narrow_wave);
+  if (call.source->exchanges == wave_operation::first_lane && group != nullptr &&
+      !group->is_subdivision && call.input.from.lanes.of(narrow_wave) == nullptr &&
+      disagree(*group, call) &&
+      evaluate(call.input.known, seen_.block, {}) !=
+          evaluate(call.input.known, seen_.block, {.thread = narrow_wave})) {
+    report(*group, call);
   }
-  out_.add(group.by_width || group.by_launch ? loop.at : group.at,
-           {.summary = concat("groups of ", group.period, " threads step through a loop by ", step),
-            .related = {place_of("groups", group.at), place_of("loop", loop.at)},
-            .expected = concat("a step of ", describe(group.period, group.origin)),
-            .found = concat("a step of ", step, ", which ",
-                            step > group.period ? "skips elements" : "takes elements twice"),
-            .remedy = use_one_size});
 }
 
 /// The last lane is named by one size, and lanes are numbered by the other.
@@ -191,42 +235,12 @@ void mixtures::check_position(const calculation& step) {
       is_wrong_width(about_, position.from.origin)) {
     return;
   }
-  out_.add(position.from.by_width && !lane->lane_of->by_launch ? lane->lane_of->at : step.at,
+  out_.add(position.from.by_width ? lane->lane_of->at : step.at,
            {.summary = "a lane number below 32 is compared with 63",
             .related = {place_of("lane", lane->lane_of->at), place_of("test", step.at)},
             .expected = "a test that the last lane passes",
             .found = "a test that no lane passes",
             .remedy = use_one_size});
-}
-
-/// `wave * 32 + lane`, where lanes go up to 63.
-void mixtures::check_row_length(const calculation& step) {
-  if (step.source->is != form::arithmetic || step.source->computes != operation::add ||
-      seen_.lanes != wide_wave) {
-    return;
-  }
-  for (const auto& [row, column] :
-       {std::pair(&step.left, &step.right), {&step.right, &step.left}}) {
-    const formula* lane = without_conversions(column->known);
-    if (lane == nullptr || lane->lane_of == nullptr || !lane->lane_of->by_width ||
-        lane->lane_of->period != wide_wave || lane->lane_of->by_launch ||
-        row->from.groups.of(wide_wave) == nullptr || row->from.lanes.of(wide_wave) != nullptr) {
-      continue;
-    }
-    const auto start = [&](int thread) {
-      return evaluate(row->known, seen_.block, {.thread = thread});
-    };
-    const std::optional<std::int64_t> first = start(0);
-    if (first && start(wide_wave) == *first + narrow_wave &&
-        has_upper_half(seen_.block, step.under) &&
-        !has_unknown_limit(seen_.block, step.under, lane)) {
-      out_.add(step.at, {.summary = "waves of 64 lanes are laid out 32 apart",
-                         .related = {place_of("lane", lane->lane_of->at)},
-                         .expected = "the wave's number times warpSize",
-                         .found = "its number times 32, so neighbouring waves overlap",
-                         .remedy = use_one_size});
-    }
-  }
 }
 
 }  // namespace
@@ -240,14 +254,12 @@ void check_lane_arithmetic(const evidence& about, verdicts& out) {
     if (call.source->is == form::wave) {
       found.check_broadcast(call);
       found.check_distance(call);
+      found.check_first_lane(call);
     }
   }
-  for (const stride& loop : about.seen.strides) {
-    found.check_stride(loop);
-  }
+
   for (const calculation& step : about.seen.calculations) {
     found.check_position(step);
-    found.check_row_length(step);
   }
 }
 

@@ -36,6 +36,13 @@ bool stays_in_lower_half(const trace& seen, const calculation& step, const formu
          });
 }
 
+bool is_shifted_by_thread(const formula* bits) {
+  return bits != nullptr && bits->reads_thread &&
+         ((bits->is == term::arithmetic && bits->computes == operation::shift_left &&
+           bits->type.bits == narrow_wave) ||
+          std::ranges::any_of(bits->parts, is_shifted_by_thread));
+}
+
 std::string how_narrowed(const trace& seen, const calculation& step, const value& other) {
   const node& source = *step.source;
   if (source.is == form::convert) {
@@ -45,6 +52,12 @@ std::string how_narrowed(const trace& seen, const calculation& step, const value
       source.computes == operation::equal || source.computes == operation::not_equal;
   if ((is_test || source.computes == operation::bit_and) && other.number() == lower_half) {
     return is_test ? "a comparison with 0xffffffff" : "a bitwise and with 0xffffffff";
+  }
+  if (source.computes == operation::bit_and && !other.from.by_width &&
+      is_shifted_by_thread(other.known) &&
+      evaluate(other.known, seen.block, {.thread = narrow_wave - 1}) &&
+      !evaluate(other.known, seen.block, {.thread = narrow_wave + 1})) {
+    return "bits that are picked by a 32-bit shift";
   }
   const cut* lane = other.from.lanes.of(narrow_wave);
   if (lane == nullptr || other.from.cut_by(wide_wave) != nullptr ||
@@ -77,8 +90,8 @@ void check_narrowing(const trace& seen, const calculation& step, verdicts& out) 
 void check_shift(const trace& seen, const calculation& step, verdicts& out) {
   const node& source = *step.source;
   const formula* amount = step.right.known;
-  if (source.is != form::arithmetic || source.type.bits != narrow_wave ||
-      !step.right.from.by_width ||
+  if (source.is != form::arithmetic ||
+      (source.type.bits != narrow_wave && step.left.mask == nullptr) || !step.right.from.by_width ||
       (source.computes != operation::shift_left && source.computes != operation::shift_right) ||
       has_unknown_limit(seen.block, step.under, amount)) {
     return;
@@ -86,11 +99,11 @@ void check_shift(const trace& seen, const calculation& step, verdicts& out) {
   std::int64_t by = 0;
   const bool overflows = any_sample(seen.block, step.under, amount, [&](const sample& at) {
     by = evaluate(amount, seen.block, at).value_or(0);
-    return by < 0 || by >= narrow_wave;
+    return by < 0 || by >= (step.left.mask == nullptr ? narrow_wave : 2 * wide_wave);
   });
   if (overflows) {
-    out.add(step.at, {.summary = "a 32-bit value is shifted by a lane number",
-                      .expected = "a shift by 0 to 31",
+    out.add(step.at, {.summary = "a shift by a lane number assumes 32 bits",
+                      .expected = concat("a shift by 0 to ", source.type.bits - 1),
                       .found = concat("a shift by ", by, " in a wave of 64 lanes"),
                       .remedy = use_64_bits});
   }

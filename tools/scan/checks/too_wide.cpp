@@ -27,6 +27,9 @@ std::string excess_of(const exchange& call, int lanes) {
 }  // namespace
 
 void check_too_wide(const evidence& about, verdicts& out) {
+  if (about.is_by_chip()) {
+    return;
+  }
   for (const exchange& call : about.seen.exchanges) {
     // A tile is named where it is made.
     if (call.source->is != form::wave || call.source->is_in_tile ||

@@ -12,7 +12,7 @@ constexpr const char* size_for_both =
 using slots = std::set<std::int64_t>;
 
 /// The launched block; or else the largest that the kernel or the array's length provides for.
-std::optional<block_shape> block_for(const evidence& about, const shared_access& access) {
+std::optional<block_shape> block_for(const evidence& about, const array_access& access) {
   if (about.seen.block.is_known) {
     return about.seen.block;
   }
@@ -22,13 +22,14 @@ std::optional<block_shape> block_for(const evidence& about, const shared_access&
       !access.place.index->reads_block_size) {
     return block_shape{.size = {static_cast<int>(threads), 1, 1}};
   }
-  const bool is_by_lane = access.from.groups.of(narrow_wave) == nullptr &&
-                          access.from.groups.of(wide_wave) == nullptr &&
-                          access.from.lanes.of(about.pass.lanes) != nullptr;
+  const bool is_by_lane =
+      access.from.groups.of(narrow_wave) == nullptr &&
+      access.from.groups.of(wide_wave) == nullptr && !access.place.index->reads_block_size &&
+      (access.from.lanes.of(about.pass.lanes) != nullptr || !access.place.index->reads_thread);
   return is_by_lane ? std::optional(block_shape{.size = {wide_wave, 1, 1}}) : std::nullopt;
 }
 
-void check_bounds(const evidence& about, const shared_access& access, verdicts& out) {
+void check_bounds(const evidence& about, const array_access& access, verdicts& out) {
   const variable& array = about.pass.variables[access.place.variable];
   const formula* index = access.place.index;
   const bool is_sized_otherwise =
@@ -45,9 +46,10 @@ void check_bounds(const evidence& about, const shared_access& access, verdicts& 
         slot = evaluate(index, *block, at).value_or(0);
         return slot >= access.place.length + (access.is_read || access.is_write ? 0 : 1);
       })) {
-    out.add(array.defined.is_users ? array.defined : access.at,
-            {.summary = concat("the shared array ", array.name, " is too short at ",
-                               about.pass.lanes, " lanes"),
+    const site& sized = access.place.bytes != 0 ? about.launched->at : array.defined;
+    out.add(sized.is_users ? sized : access.at,
+            {.summary =
+                 concat("the array ", array.name, " is too short at ", about.pass.lanes, " lanes"),
              .related = {place_of("used", access.at)},
              .expected = concat("an index below ", access.place.length),
              .found = concat("index ", slot, " in a block of ", block->threads(), " threads"),
@@ -56,7 +58,7 @@ void check_bounds(const evidence& about, const shared_access& access, verdicts& 
 }
 
 /// Every slot that the access touches, or nothing if that cannot be told.
-std::optional<slots> slots_of(const block_shape& block, const shared_access& access) {
+std::optional<slots> slots_of(const block_shape& block, const array_access& access) {
   const formula* index = access.place.index;
   if (index == nullptr || index->has_many_counters || access.place.dimension != 1 ||
       has_unknown_limit(block, access.under, index)) {
@@ -78,14 +80,14 @@ bool depends_on_block_size(const guard* under) {
 
 /// Compares the slots that waves write with those that are read.
 void check_readers(const evidence& about, int array, verdicts& out) {
-  std::vector<const shared_access*> writes;
-  std::vector<const shared_access*> reads;
-  for (const shared_access& access : about.seen.shared_accesses) {
+  std::vector<const array_access*> writes;
+  std::vector<const array_access*> reads;
+  for (const array_access& access : about.seen.array_accesses) {
     if (access.place.variable == array && (access.is_read || access.is_write)) {
       (access.is_write ? writes : reads).push_back(&access);
     }
   }
-  const auto by_wave = std::ranges::find_if(writes, [&](const shared_access* access) {
+  const auto by_wave = std::ranges::find_if(writes, [&](const array_access* access) {
     const cut* wave = access->from.groups.of(about.pass.lanes);
     return wave != nullptr && wave->by_width && access->place.index != nullptr;
   });
@@ -95,7 +97,7 @@ void check_readers(const evidence& about, int array, verdicts& out) {
   const std::optional<block_shape> sized = block_for(about, **by_wave);
   const block_shape block = sized.value_or(about.seen.block);
   slots written;
-  for (const shared_access* access : writes) {
+  for (const array_access* access : writes) {
     const std::optional<slots> touched = slots_of(block, *access);
     if (!touched) {
       return;
@@ -110,8 +112,8 @@ void check_readers(const evidence& about, int array, verdicts& out) {
   // The count at the other width gives the fault away.
   const std::int64_t mistaken = block.threads() / other_width(about.pass.lanes);
   std::int64_t most = 0;
-  const shared_access* widest = nullptr;
-  for (const shared_access* access : reads) {
+  const array_access* widest = nullptr;
+  for (const array_access* access : reads) {
     const std::optional<slots> touched = slots_of(block, *access);
     if (!touched) {
       return;
@@ -138,9 +140,10 @@ void check_readers(const evidence& about, int array, verdicts& out) {
 
 void check_wave_slots(const evidence& about, verdicts& out) {
   std::set<int> arrays;
-  for (const shared_access& access : about.seen.shared_accesses) {
+  for (const array_access& access : about.seen.array_accesses) {
     check_bounds(about, access, out);
-    if (!about.seen.escaped.contains(access.place.variable)) {
+    if (about.pass.variables[access.place.variable].is_shared &&
+        !about.seen.escaped.contains(access.place.variable)) {
       arrays.insert(access.place.variable);
     }
   }

@@ -44,7 +44,7 @@ bool is_wrong_width(const evidence& about, const named_constant* constant) {
 void check_wrong_width(const evidence& about, verdicts& out) {
   for (const auto& [constant, use] : about.seen.constants) {
     // What the host pass makes of a test of the target is host-device's concern.
-    if (!is_wrong_width(about, constant) ||
+    if (!is_wrong_width(about, constant) || about.is_by_chip() ||
         (about.kernel == nullptr && constant->choice == chosen_by::target)) {
       continue;
     }

@@ -90,6 +90,9 @@ void examination::walk_host(const program& host) {
     runs_[lanes].seen.lanes = lanes;
   }
   for (const function* root : order) {
+    if (root->is_for_device && !facts_.launchers.contains(root)) {
+      continue;  // It counts as host code only where host code calls it.
+    }
     if (std::ranges::none_of(
             runs_, [&](const auto& run) { return run.second.seen.reached.contains(root); })) {
       for (auto& [lanes, run] : runs_) {
@@ -157,6 +160,10 @@ void examination::walk_device(const program& pass) {
                  launched.block.blurred().from.by_width, launched.is_by_chip);
       for (const std::string_view axis : axis_names) {
         shape += concat(' ', launched.block.member(axis).number().value_or(0));
+      }
+      shape += concat(' ', launched.shared_bytes.number().value_or(0));
+      for (const value& given : launched.arguments) {
+        shape += concat(' ', is_width(given.number().value_or(0)) ? given.number().value_or(0) : 0);
       }
       if (walked.insert(shape).second) {
         walk_kernel(pass, each, &launched);

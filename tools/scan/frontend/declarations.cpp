@@ -193,7 +193,10 @@ int lowering::variable_of(const clang::ValueDecl& declaration) {
   made.is_shared = declaration.hasAttr<clang::CUDASharedAttr>();
   if (const auto* object = llvm::dyn_cast<clang::VarDecl>(&declaration)) {
     made.is_lasting = object->hasGlobalStorage() && !object->getType().isConstant(context_);
-    if (made.is_shared && object->getTypeSourceInfo() != nullptr) {
+    if (const auto* unsized = context_.getAsIncompleteArrayType(object->getType());
+        made.is_shared && unsized != nullptr) {
+      made.element_bytes = bytes_of(unsized->getElementType());
+    } else if (made.is_shared && object->getTypeSourceInfo() != nullptr) {
       const clang::TypeLoc written = object->getTypeSourceInfo()->getTypeLoc().getUnqualifiedLoc();
       if (const auto array = written.getAsAdjusted<clang::ArrayTypeLoc>()) {
         made.divided_by = width_dividing(array.getSizeExpr(), context_);

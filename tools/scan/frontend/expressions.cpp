@@ -1,3 +1,5 @@
+#include <llvm/Support/SaveAndRestore.h>
+
 #include "scan/frontend/lowering.h"
 #include "scan/model/names.h"
 
@@ -101,6 +103,18 @@ integer_type lowering::type_of(clang::QualType type) const {
   }
   return {.bits = static_cast<std::uint8_t>(context_.getIntWidth(type)),
           .is_signed = type->isSignedIntegerOrEnumerationType()};
+}
+
+int lowering::bytes_of(clang::QualType type) const {
+  return type.isNull() || type->isIncompleteType() || type->isDependentType() ||
+                 type->isFunctionType() || !type->isConstantSizeType()
+             ? 0
+             : static_cast<int>(context_.getTypeSizeInChars(type).getQuantity());
+}
+
+std::size_t lowering::key_of_variable(llvm::StringRef name) const {
+  return llvm::hash_combine(current_->name, llvm::StringRef(current_->defined.file),
+                            current_->defined.line, name);
 }
 
 void lowering::note_host_read(const node& read, location where) {
@@ -355,8 +369,11 @@ const node* lowering::lower_cast(const clang::CastExpr& cast) {
                                    : &make_arithmetic(operation::not_equal, cast, inner,
                                                       &make_number(0, cast.getExprLoc()));
     case clang::CK_IntegralCast:
-    case clang::CK_BitCast:
-      return &make(form::convert, cast, {inner});
+    case clang::CK_BitCast: {
+      node& converted = make(form::convert, cast, {inner});
+      converted.number = bytes_of(cast.getType()->getPointeeType());
+      return &converted;
+    }
     case clang::CK_IntegralToFloating:
     case clang::CK_FloatingToIntegral:
     case clang::CK_FloatingToBoolean:
@@ -407,6 +424,13 @@ const node* lowering::lower_unary(const clang::UnaryOperator& unary) {
 const node* lowering::lower_binary(const clang::BinaryOperator& binary) {
   const location where = binary.getExprLoc();
   const node* left = lower(binary.getLHS());
+  if (binary.isAssignmentOp() && current_->is_for_host &&
+      files_.choice_at(where) >= chosen_by::target) {
+    const node* object = left->is == form::member ? left->parts[0] : left;
+    if (object->is == form::variable) {
+      ++out_.chosen_assignments[key_of_variable(out_.variables[object->number].name)];
+    }
+  }
   if (binary.getOpcode() == clang::BO_Assign) {
     const std::string_view role =
         left->is == form::variable ? out_.variables[left->number].name : left->name;
@@ -445,17 +469,34 @@ const node* lowering::lower_binary(const clang::BinaryOperator& binary) {
               : &make(form::unknown, binary, {left, right});
 }
 
+const node* lowering::lower_launch(const clang::CUDAKernelCallExpr& launch) {
+  const location where = launch.getBeginLoc();
+  node& launched = make(form::launch, launch, {lower(launch.getCallee())});
+  launched.at = files_.site_of(where);
+  for (const clang::Expr* given : launch.getConfig()->arguments()) {
+    launched.parts.push_back(lower_chosen(*given, where, "launch"));
+  }
+  for (const clang::Expr* given : launch.arguments()) {
+    launched.parts.push_back(lower(given));
+  }
+  // A structure with a member for each lane has another layout in each pass.
+  for (const clang::Expr* given : launch.arguments()) {
+    const clang::CXXRecordDecl* record = given->getType()->getAsCXXRecordDecl();
+    if (record != nullptr && record->getIdentifier() != nullptr) {
+      node& size = make_number(bytes_of(given->getType()), given->getExprLoc());
+      size.name = out_.keep("the size of " + record->getNameAsString());
+      const llvm::SaveAndRestore<std::string> inside(role_, std::string(size.name));
+      note_host_read(size, where);
+      launched.parts.push_back(&size);
+    }
+  }
+  return &launched;
+}
+
 const node* lowering::lower_call(const clang::CallExpr& call) {
   const location where = call.getExprLoc();
   if (const auto* launch = llvm::dyn_cast<clang::CUDAKernelCallExpr>(&call)) {
-    node& launched = make(form::launch, call, {lower(call.getCallee())});
-    launched.at = launched.parts[0]->at;
-    for (const clang::CallExpr* list : {launch->getConfig(), &call}) {
-      for (const clang::Expr* given : list->arguments()) {
-        launched.parts.push_back(lower(given));
-      }
-    }
-    return &launched;
+    return lower_launch(*launch);
   }
 
   const clang::FunctionDecl* callee = call.getDirectCallee();
@@ -488,7 +529,8 @@ const node* lowering::lower_call(const clang::CallExpr& call) {
   const bool takes_sizes =
       callee != nullptr && !callee->isVariadic() && !callee->isOverloadedOperator() &&
       made.name != "to_string" &&
-      (!call.getType()->isArithmeticType() || call.getType()->isEnumeralType());
+      (!call.getType()->isArithmeticType() || call.getType()->isEnumeralType() ||
+       (function_of(*callee).defined.is_users && !callee->hasBody()));
   for (const clang::Expr* given : call.arguments()) {
     made.parts.push_back(argument(*given, takes_sizes));
   }

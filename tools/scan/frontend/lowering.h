@@ -53,6 +53,7 @@ class lowering {
   const node* lower_cast(const clang::CastExpr& cast);
   const node* lower_unary(const clang::UnaryOperator& unary);
   const node* lower_binary(const clang::BinaryOperator& binary);
+  const node* lower_launch(const clang::CUDAKernelCallExpr& launch);
   const node* lower_call(const clang::CallExpr& call);
   const node* lower_construction(const clang::CXXConstructExpr& construction);
   const node* lower_list(const clang::Expr& list, llvm::ArrayRef<clang::Expr*> entries);
@@ -79,6 +80,8 @@ class lowering {
   const node* make_assignment(location where, const node* object, const node* assigned);
   const node* make_dimensions(location where, const nodes& sizes);
   [[nodiscard]] integer_type type_of(clang::QualType type) const;
+  [[nodiscard]] int bytes_of(clang::QualType type) const;
+  [[nodiscard]] std::size_t key_of_variable(llvm::StringRef name) const;
   void note_host_read(const node& read, location where);
   void note_change(const node& object);
 

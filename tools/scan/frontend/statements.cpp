@@ -92,6 +92,10 @@ const node* lowering::lower_declaration(const clang::Decl& declaration) {
   if (object->hasInit() && !object->hasAttr<clang::CUDASharedAttr>()) {
     declared.parts = {lower_chosen(*object->getInit(), object->getLocation(), object->getName())};
   }
+  declared.name = out_.variables[declared.number].name;
+  if (current_->is_for_host) {
+    out_.host_variables.try_emplace(key_of_variable(object->getName()), &declared);
+  }
   return &declared;
 }
 

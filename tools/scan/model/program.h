@@ -100,7 +100,7 @@ enum class form : std::uint8_t {
   element,     ///< The pointer, and any index.
   offset,      ///< The pointer, and what is added to it.
   address,     ///< The object. `number` is its length if it is an array.
-  convert,     ///< The operand.
+  convert,     ///< The operand. For a pointer, `number` is the size of what it points to.
   arithmetic,  ///< Left and right.
   choose,      ///< The condition and both arms. Also if, switch, &&, || and !.
   assign,      ///< The object and the value.
@@ -151,6 +151,7 @@ struct variable {
   site defined{};
   bool is_shared = false;
   bool is_lasting = false;  ///< Global or static, so others may have written it.
+  int element_bytes = 0;    ///< Set for an array that the launch sizes.
   int divided_by = 0;       ///< The width that an array's length was divided by, if any.
 };
 
@@ -189,6 +190,11 @@ struct program {
 
   /// The constants and functions that host code names, by a key that is the same in every pass.
   std::unordered_map<std::size_t, std::vector<const node*>> host_reads;
+
+  /// Host code's local variables by such a key, and how often each is set under a test of the
+  /// target.
+  std::unordered_map<std::size_t, const node*> host_variables;
+  std::unordered_map<std::size_t, int> chosen_assignments;
 
   std::deque<node> nodes;
   std::unordered_set<std::string> texts;
