@@ -81,3 +81,48 @@ function(test_refusals)
   configure(gfx942)
   expect_failure("cannot build warpsafe-scan")
 endfunction()
+
+# Checks what the README shows under `command`. An ellipsis there stands for any text.
+function(expect_as_in_readme command)
+  file(READ "${source_dir}/README.md" readme)
+  if(NOT readme MATCHES "\\$ ${command}\n([^`]+)```" OR status EQUAL 0)
+    message(FATAL_ERROR " expected the README to show a failure of ${command}, found:\n${output}")
+  endif()
+  string(REGEX REPLACE "[][;]" "?" shown "${CMAKE_MATCH_1}") # These would upset a list.
+  string(REGEX REPLACE "[][;]" "?" found "${output}")
+  string(REGEX REPLACE "…|\n" ";" pieces "${shown}")
+  foreach(piece IN LISTS pieces)
+    string(FIND "${found}" "${piece}" position)
+    if(position EQUAL -1)
+      message(FATAL_ERROR " the README shows '${piece}', which is not in:\n${output}")
+    endif()
+  endforeach()
+endfunction()
+
+function(test_the_readme_shows_real_output)
+  set(tools "${outer_build_dir}/bin")
+  if(NOT EXISTS "${tools}/warpsafe-scan" OR NOT EXISTS "${tools}/warpsafe-run")
+    message("SKIPPED: this build lacks warpsafe-scan or warpsafe-run")
+    return()
+  endif()
+  file(COPY "${source_dir}/examples/plain_hip/" DESTINATION "${project_dir}")
+  configure(
+    "" "-DCMAKE_HIP_ARCHITECTURES=gfx942;gfx1100" -DCMAKE_HIP_FLAGS=-gline-tables-only
+    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+  )
+  expect_success()
+  run("${tools}/warpsafe-scan" -p "${build_dir}")
+  expect_as_in_readme("warpsafe-scan -p build")
+
+  build(sums)
+  expect_success()
+  run("${tools}/warpsafe-run" --compare gfx942,gfx1100 "${build_dir}/sums")
+  expect_as_in_readme("[^\n]*--compare gfx942,gfx1100 build/sums")
+
+  file(READ "${source_dir}/README.md" readme)
+  string(REGEX MATCH "```cmake\n([^`]+)" guard "${readme}")
+  string(REPLACE "(warpsafe " "([[${source_dir}]] warpsafe " guard "${CMAKE_MATCH_1}")
+  file(APPEND "${project_dir}/CMakeLists.txt" "${guard}")
+  build(all)
+  expect_as_in_readme("cmake --build build")
+endfunction()
