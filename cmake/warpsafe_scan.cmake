@@ -107,8 +107,8 @@ function(_warpsafe_find_scanner_parts result)
     set(missing "a build for this machine")
   elseif(NOT oldest OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS oldest)
     set(missing "GCC ${oldest_GNU} or Clang ${oldest_Clang}, or later, as the C++ compiler")
-  elseif(CMAKE_HIP_COMPILER_VERSION VERSION_LESS 21)
-    set(missing "a ROCm whose Clang is 21 or later")
+  elseif(CMAKE_HIP_COMPILER_VERSION VERSION_LESS 19)
+    set(missing "a ROCm whose Clang is 19 or later")
   elseif(
     NOT WARPSAFE_CLANG_INCLUDE_DIR
     OR NOT WARPSAFE_CLANG_LIBRARY

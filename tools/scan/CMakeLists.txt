@@ -3,8 +3,8 @@ find_package(Threads REQUIRED)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-# Clang's libraries may be built without RTTI.
-add_compile_options(-fexceptions -fno-rtti -fno-sanitize=all)
+# Clang's libraries may be built without RTTI. A parent's debug build still wants a quick scan.
+add_compile_options(-fexceptions -fno-rtti -fno-sanitize=all $<$<NOT:$<CONFIG:Release>>:-O2>)
 add_link_options(-fno-sanitize=all)
 include_directories(..)
 include_directories(SYSTEM "${WARPSAFE_CLANG_INCLUDE_DIR}" "${WARPSAFE_BOOST_JSON_DIR}")

@@ -139,3 +139,20 @@ __global__ void second_step_of_32(int* out) {
   sum = sum_of<32>(lane < blockDim.x / warpSize ? slots[lane] : 0);
   if (lane == 0) out[0] = sum;
 }
+
+__global__ void same_for_each_group(int* out, int given) { out[threadIdx.x] = __shfl(threadIdx.x % 32 == 0 ? given : 0, 0); }
+
+__global__ void short_rows(int* out) {
+  const int sum = sum_of<32>(out[threadIdx.y * 32 + threadIdx.x]);
+  if (threadIdx.x == 0) out[threadIdx.y] = sum;
+}
+void launch(int* out, int columns, const hipDeviceProp_t& device) {
+  const int warp_size = columns < device.warpSize ? columns : device.warpSize;
+  if (columns == 32) short_rows<<<1, dim3(warp_size, 4)>>>(out);
+}
+
+__global__ void own_half_of_a_ballot(unsigned* out) {
+  const unsigned votes = __ballot(out[threadIdx.x]) >> (__lane_id() & 32);
+  const int any = __any_sync(0xffffffffULL << (__lane_id() & 32), out[threadIdx.x]);
+  if (threadIdx.x % 32 == 0) out[threadIdx.x / 32] = votes + any;
+}

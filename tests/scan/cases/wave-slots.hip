@@ -54,6 +54,7 @@ __global__ void cleared_first(int* out, int waves) {
   __syncthreads();
   for (int i = 0; i < 8; ++i) out[threadIdx.x] += slots[i];
   if (const int lane = threadIdx.x % warpSize; lane < waves) out[0] = slots[lane];
+  if (threadIdx.x < blockDim.x / 32.F) out[1] = slots[threadIdx.x % warpSize];
 }
 
 void launch(int* out) {

@@ -185,8 +185,11 @@ value walker::walk_arithmetic(const node& step) {
   const value left = walk(*step.parts[0]);
   const value right = walk(*step.parts[1]);
   const operation what = step.computes;
-  value result{.known = out_.terms.arithmetic(what, step.type, left.known, right.known),
-               .from = left.from};
+  const bool is_integer = step.type.bits != 0;
+  value result{.known = is_integer ? out_.terms.arithmetic(what, step.type, left.known, right.known)
+                                   : nullptr,
+               .from = left.from,
+               .is_computed = true};
   result.from.add(right.from);
   if (left.points.variable >= 0 && !is_comparison(what)) {
     result.points = left.points;
@@ -199,6 +202,9 @@ value walker::walk_arithmetic(const node& step) {
     }
     return result;
   }
+  if (!is_integer) {
+    return result;
+  }
   if (is_of_interest(left) || is_of_interest(right)) {
     out_.calculations.push_back(
         {.source = &step, .at = site_of(step), .under = guard_, .left = left, .right = right});
@@ -209,6 +215,11 @@ value walker::walk_arithmetic(const node& step) {
                                                        left.counts_threads && !right.counts_threads;
   find_cut(step, left, right, result);
 
+  if ((left.mask != nullptr || right.mask != nullptr) &&
+      (what == operation::shift_right ||
+       (what == operation::bit_and && !left.number() && !right.number()))) {
+    result.from.exchanged = nullptr;  // Each group may take its own part of the mask.
+  }
   const auto is_small = [](const value& operand) {
     return std::in_range<std::uint32_t>(operand.number().value_or(-1));
   };

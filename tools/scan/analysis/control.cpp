@@ -50,7 +50,7 @@ value walker::walk(const node& step) {
   }
   value result = walk_form(step);
   if (step.names_width && result.from.disputed == nullptr) {
-    if (result.known == nullptr && step.type.bits > 1) {
+    if (result.known == nullptr && !result.is_computed && step.type.bits > 1) {
       return real_width();
     }
     result.from.by_width |= result.number() == wide_wave && out_.lanes == wide_wave;
@@ -486,6 +486,7 @@ value walker::call_unseen(const node& call, const std::vector<value>& arguments)
       store(arguments[index], inputs, call);
       if (arguments[index].points.variable < 0 || is_shared(arguments[index])) {
         result.from.exchanged = nullptr;  // An atomic returns what was there before.
+        result.from.by_data = true;
       }
     }
   }
@@ -506,6 +507,7 @@ void walker::walk_launch(const node& launched) {
               .block = parts[2],
               .shared_bytes = parts[3],
               .arguments = {parts.begin() + first_argument, parts.end()},
+              .is_conditional = guard_ != nullptr,
               .is_by_chip = is_chosen_by_chip()};
   for (const guard* each = guard_; each != nullptr; each = each->outer) {
     if (!each->is_left_over) {

@@ -13,7 +13,8 @@ bool fails(const guard& test, const block_shape& block, const sample& at) {
   return result && (*result != 0) != test.holds;
 }
 
-bool limits(const formula* condition, const block_shape& block, const formula* subject) {
+bool limits(const formula* condition, const block_shape& block, const formula* subject,
+            bool by_any_thread_index) {
   if (condition == nullptr) {
     return false;
   }
@@ -24,13 +25,14 @@ bool limits(const formula* condition, const block_shape& block, const formula* s
           !evaluate(condition->parts.at(1 - side), block, {}) &&
           (contains(limited, subject) ||
            (contains(subject, limited) && !limited->reads_block_index &&
-            (limited->is != term::thread || limited->lane_of != nullptr)))) {
+            (by_any_thread_index || limited->is != term::thread)))) {
         return true;
       }
     }
   }
-  return std::ranges::any_of(condition->parts,
-                             [&](const formula* part) { return limits(part, block, subject); });
+  return std::ranges::any_of(condition->parts, [&](const formula* part) {
+    return limits(part, block, subject, by_any_thread_index);
+  });
 }
 
 void find_leaders(const formula* condition, bool holds, std::vector<leader>& found) {
@@ -114,9 +116,10 @@ bool has_upper_half(const block_shape& block, const guard* under) {
                     [](const sample& at) { return at.thread % wide_wave >= narrow_wave; });
 }
 
-bool has_unknown_limit(const block_shape& block, const guard* under, const formula* subject) {
-  return under != nullptr && (limits(under->condition, block, subject) ||
-                              has_unknown_limit(block, under->outer, subject));
+bool has_unknown_limit(const block_shape& block, const guard* under, const formula* subject,
+                       bool by_any_thread_index) {
+  return under != nullptr && (limits(under->condition, block, subject, by_any_thread_index) ||
+                              has_unknown_limit(block, under->outer, subject, by_any_thread_index));
 }
 
 std::vector<leader> leaders_of(const guard* under) {

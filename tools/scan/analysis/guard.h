@@ -24,8 +24,10 @@ bool any_sample(const block_shape& block, const guard* under, const formula* sub
 /// Whether a thread in the upper half of a group of 64 passes the guards.
 bool has_upper_half(const block_shape& block, const guard* under);
 
-/// Whether a guard compares `subject`, or a part of it, with something unknown.
-bool has_unknown_limit(const block_shape& block, const guard* under, const formula* subject);
+/// Whether a guard compares `subject`, or a part of it, with something unknown. Most kernels have
+/// some `threadIdx.x < count`, so that counts only with `by_any_thread_index`.
+bool has_unknown_limit(const block_shape& block, const guard* under, const formula* subject,
+                       bool by_any_thread_index = false);
 
 /// One thread of each group.
 struct leader {

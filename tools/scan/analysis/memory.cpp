@@ -178,6 +178,11 @@ value walker::join(const value& condition, const value& yes, const value& no) {
     result.from.data_only_if =
         &out_.guards.emplace_back(guard{.condition = condition.known, .holds = yes.from.by_data});
   }
+  const auto is_either_width = [](const value& side) {
+    return is_width(side.number().value_or(0));
+  };
+  result.is_computed = (yes.is_computed || no.is_computed || yes.number() || no.number()) &&
+                       !(is_either_width(yes) && is_either_width(no));
   result.counts_threads &= no.counts_threads;
   result.mask = yes.mask != nullptr ? yes.mask : no.mask;
   result.scale = yes.scale == no.scale ? yes.scale : 0;

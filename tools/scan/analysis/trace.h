@@ -72,6 +72,7 @@ struct launch {
   value block{};
   value shared_bytes{};
   std::vector<value> arguments{};
+  bool is_conditional = false;
   bool is_by_chip = false;  ///< The host chose it by the card's name.
 
   /// The block's size, or 0 if that is unknown.

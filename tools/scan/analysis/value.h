@@ -62,6 +62,7 @@ struct value {
   const formula* known = nullptr;
   influences from{};
   bool counts_threads = false;     ///< Neighbouring threads hold neighbouring numbers.
+  bool is_computed = false;        ///< It may be a width cut down to something, whatever its name.
   const exchange* mask = nullptr;  ///< Set if it has a bit for each lane of the wave.
   double scale = 1;                ///< On the host: what a problem's size was multiplied by.
   const function* callee = nullptr;

@@ -91,7 +91,8 @@ value walker::walk_wave(const node& step) {
         static_cast<int>(std::clamp<std::int64_t>(made.group.number().value_or(0), 0, out_.lanes));
     if (is_shuffle(what)) {
       measure_shuffle(made, group);
-    } else if (what != wave_operation::tile && what != wave_operation::barrier) {
+    } else if (what != wave_operation::tile && what != wave_operation::barrier &&
+               (made.members.known == nullptr || made.members.number())) {
       made.reach = group;
       // A library's default is the wave, and instantiation has turned it into a number.
       made.reach_by_width = made.group.from.by_width || (group == out_.lanes && !step.is_in_tile);

@@ -181,7 +181,8 @@ void mixtures::check_broadcast(const exchange& call) {
   const exchange* before = call.input.from.exchanged;
   const cut* group = call.lane.from.lanes.of(narrow_wave);
   if (group == nullptr && (before == nullptr || before->reach != wide_wave) &&
-      call.input.from.cut_by(wide_wave) == nullptr) {
+      call.input.from.cut_by(wide_wave) == nullptr &&
+      (call.input.from.by_data || call.input.from.groups.of(narrow_wave) != nullptr)) {
     group = call.input.from.cut_by(narrow_wave);
   }
   if (group != nullptr && !group->is_subdivision && disagree(*group, call)) {

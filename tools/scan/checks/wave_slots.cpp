@@ -41,7 +41,7 @@ void check_bounds(const evidence& about, const array_access& access, verdicts& o
   const std::optional<block_shape> block = block_for(about, access);
   std::int64_t slot = 0;
   // The address just past the end is legal, as long as nothing is read there.
-  if (block && !has_unknown_limit(*block, access.under, index) &&
+  if (block && !has_unknown_limit(*block, access.under, index, /*by_any_thread_index=*/true) &&
       any_sample(*block, access.under, index, [&](const sample& at) {
         slot = evaluate(index, *block, at).value_or(0);
         return slot >= access.place.length + (access.is_read || access.is_write ? 0 : 1);
@@ -61,7 +61,7 @@ void check_bounds(const evidence& about, const array_access& access, verdicts& o
 std::optional<slots> slots_of(const block_shape& block, const array_access& access) {
   const formula* index = access.place.index;
   if (index == nullptr || index->has_many_counters || access.place.dimension != 1 ||
-      has_unknown_limit(block, access.under, index)) {
+      has_unknown_limit(block, access.under, index, /*by_any_thread_index=*/true)) {
     return std::nullopt;
   }
   slots touched;

@@ -118,18 +118,23 @@ bool examination::is_for_other_width(const program& pass, const function& kernel
   const std::string identity = identity_of(kernel);
   const host_run& here = runs_.at(pass.lanes);
   const int other = other_width(pass.lanes);
-  if (runs_.at(other).named_kernels.contains(identity) && !here.named_kernels.contains(identity)) {
-    return true;
+  const bool is_named_here = here.named_kernels.contains(identity);
+  if (is_named_here != runs_.at(other).named_kernels.contains(identity)) {
+    return !is_named_here;
   }
-  if (std::ranges::count(kernel.width_arguments, other) == 0) {
+  const auto [first, last] = here.launches.equal_range(identity);
+  if (std::ranges::count(kernel.width_arguments, other) == 0 ||
+      std::any_of(first, last, [](const auto& entry) { return !entry.second->is_conditional; })) {
     return false;
   }
-  // Where the walk cannot follow the host's choice, kernel<32> beside kernel<64> shows that there
-  // is one.
+  // The walk cannot follow the host's choice, but kernel<32> beside kernel<64> shows what it is.
   return std::ranges::any_of(pass.functions, [&](const function& sibling) {
-    return &sibling != &kernel && sibling.pattern == kernel.pattern &&
-           std::ranges::equal(kernel.width_arguments, sibling.width_arguments,
-                              [&](int own, int its) { return own == its || its == pass.lanes; });
+    return sibling.pattern == kernel.pattern &&
+           sibling.width_arguments.size() == kernel.width_arguments.size() &&
+           !std::ranges::equal(kernel.width_arguments, sibling.width_arguments,
+                               [&](std::int64_t own, std::int64_t its) {
+                                 return own != other || its != pass.lanes;
+                               });
   });
 }
 

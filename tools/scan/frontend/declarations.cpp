@@ -114,16 +114,14 @@ void lowering::describe_kernel(const clang::FunctionDecl& declaration, function&
   kernel.pattern = declaration.getQualifiedNameAsString();
   if (const clang::TemplateArgumentList* list = declaration.getTemplateSpecializationArgs()) {
     llvm::raw_string_ostream pattern(kernel.pattern);
-    for (const clang::TemplateArgument& given : list->asArray()) {
+    for (const auto [parameter, given] :
+         llvm::zip(declaration.getPrimaryTemplate()->getTemplateParameters()->asArray(),
+                   list->asArray())) {
       pattern << ',';
       if (given.getKind() != clang::TemplateArgument::Integral) {
         given.print(context_.getPrintingPolicy(), pattern, /*IncludeType=*/false);
-      } else {
-        const std::int64_t number = given.getAsIntegral().extOrTrunc(64).getSExtValue();
-        kernel.width_arguments.push_back(is_width(number) ? static_cast<int>(number) : 0);
-        if (!is_width(number)) {
-          pattern << number;
-        }
+      } else if (hint_of(parameter->getName()) != name_hint::something_else) {
+        kernel.width_arguments.push_back(given.getAsIntegral().extOrTrunc(64).getSExtValue());
       }
     }
   }

@@ -374,7 +374,6 @@ const node* lowering::lower_cast(const clang::CastExpr& cast) {
       converted.number = bytes_of(cast.getType()->getPointeeType());
       return &converted;
     }
-    case clang::CK_IntegralToFloating:
     case clang::CK_FloatingToIntegral:
     case clang::CK_FloatingToBoolean:
     case clang::CK_PointerToBoolean:

@@ -43,10 +43,10 @@ name_hint hint_of(std::string_view identifier) {
   const auto ends_with = [&](std::initializer_list<std::string_view> any, std::size_t back = 1) {
     return words.size() >= back && std::ranges::count(any, words[words.size() - back]) != 0;
   };
-  if (has({"tile",    "block",   "max",   "min",   "upper", "lower", "bound",
-           "logical", "virtual", "sub",   "half",  "warps", "waves", "row",
-           "rows",    "col",     "cols",  "bytes", "bits",  "vec",   "vector",
-           "head",    "chunk",   "group", "bank",  "banks", "32",    "64"})) {
+  if (has({"tile",    "block", "max",   "min",   "upper",  "lower", "bound", "logical",
+           "virtual", "sub",   "half",  "warps", "waves",  "row",   "rows",  "col",
+           "cols",    "bytes", "bits",  "vec",   "vector", "head",  "dim",   "chunk",
+           "group",   "bank",  "banks", "32",    "64"})) {
     return name_hint::something_else;
   }
   const std::initializer_list<std::string_view> wave{"warp", "wave", "wavefront", "wf"};

@@ -162,8 +162,8 @@ struct function {
   bool is_for_device = false;
   bool is_for_host = false;
   bool is_exported = false;  ///< Other files can call it.
-  std::string pattern{};     ///< A kernel's name, with each argument of 32 or 64 left out.
-  std::vector<int> width_arguments{};  ///< Those arguments.
+  std::string pattern{};     ///< A kernel's name, without its integer template arguments.
+  std::vector<std::int64_t> width_arguments{};  ///< Those of them that may be a width.
   const node* launch_bound = nullptr;
   std::vector<int> parameters{};  ///< `this` comes first.
   const node* body = nullptr;
