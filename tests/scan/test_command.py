@@ -5,7 +5,7 @@ import os
 import shutil
 import unittest
 
-from support import BOTH_WIDTHS, CLEAN, FINDINGS, INCOMPLETE, ROOT, Project
+from support import BOTH_WIDTHS, CLEAN, COMPILER, FINDINGS, INCOMPLETE, ROOT, Project
 
 # Without HIP's headers a pass takes a few milliseconds.
 BARE = ("-nogpuinc", "-nogpulib", "-D__device__=__attribute__((device))")
@@ -50,10 +50,19 @@ class Files(Project):
     def test_hipcc_compiles_any_ending_as_hip(self) -> None:
         if not (hipcc := shutil.which("hipcc")):
             self.skipTest("hipcc is not on PATH")
-        self.add("a.cpp", f"#include <hip/hip_runtime.h>\n{FAULT}", "--offload-arch=gfx942")
+        self.add("a.cpp", f"#include <hip/hip_runtime.h>\n{FAULT}", "--offload-arch=gfx1100")
         self.commands[0]["arguments"][0] = hipcc
         self.add("b.cpp", "not even C++")
-        self.expect(FINDINGS, [("a.cpp", 2, "narrow-mask")])
+        (found,) = self.expect(FINDINGS, [("a.cpp", 2, "narrow-mask")], "--arch", "gfx942")
+        self.assertEqual(found["target"], "gfx942")
+
+    def test_a_target_that_the_command_drops_is_not_passed_over(self) -> None:
+        self.write("wrapper", f'#!/bin/sh\nexec "{COMPILER}" "$@" --no-offload-arch=gfx942\n')
+        (self.folder / "wrapper").chmod(0o755)
+        self.add("a.hip", FAULT, *BARE, "--offload-arch=gfx1100")
+        self.commands[0]["arguments"][0] = "./wrapper"
+        self.add("b.cpp", "")
+        self.expect(INCOMPLETE, [("a.hip", 0, "unreadable")], "--arch", "gfx942")
 
     def test_a_kernel_past_the_size_limit_is_refused(self) -> None:
         calls = [f"__device__ void f{n + 1}() {{ f{n}(); f{n}(); }}" for n in range(40)]
@@ -86,10 +95,10 @@ class Files(Project):
 
     def test_a_removed_macro(self) -> None:
         text = (
-            "#ifdef __AMDGCN_WAVEFRONT_SIZE_GONE\n#define W 32\n#else\n#define W 64\n#endif\n"
+            "#if __AMDGCN_WAVEFRONT_SIZE == 32\n#define W 32\n#else\n#define W 64\n#endif\n"
             "__device__ int lanes() { return W; }"
         )
-        self.add("a.hip", text, *BARE, *BOTH_WIDTHS)
+        self.add("a.hip", text, *BARE, *BOTH_WIDTHS, "-U__AMDGCN_WAVEFRONT_SIZE")  # ROCm 6 has it.
         (found,) = self.expect(FINDINGS, [("a.hip", 4, "wrong-width")])
         self.assertEqual(found["target"], "gfx1100")
         self.assertIn("ROCm 7", found["found"])

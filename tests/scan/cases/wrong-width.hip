@@ -12,6 +12,17 @@
 #define VENDOR_WIDTH 32
 #endif
 
+#if __gfx90a__  // __gfx90a__ => __GFX9__
+#define IS_CDNA
+#endif
+#ifdef IS_CDNA
+constexpr int derived_width = 64;
+#else
+constexpr int derived_width = 32;  // [wrong-width]
+#endif
+
+__device__ inline int get_warp_size() { return 64; }  // [wrong-width] 64 => warpSize
+
 constexpr int kLanes = 64;  // [wrong-width] 64 => 32
 constexpr int kWarpSize = 64;  // [wrong-width] 64 => 32
 
@@ -29,7 +40,7 @@ __global__ void rows(int* out) {
   out[threadIdx.x / VENDOR_WIDTH] = 2;
   out[threadIdx.x / kWarpSize] = 3;
   out[threadIdx.x / tile_width] = max_warp_size;
-  out[threadIdx.x / WARP_SIZE] = 4;
+  out[threadIdx.x / WARP_SIZE] = derived_width + get_warp_size();
 }
 
 __global__ void sums(int* out) {

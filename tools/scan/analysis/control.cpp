@@ -391,9 +391,10 @@ value walker::walk_function(const node& reference) {
   if (host_ != nullptr && reference.callee->is_kernel) {
     out_.reached.insert(reference.callee);
   }
-  if (host_ != nullptr && host_->launchers.contains(reference.callee)) {
-    for (const node* argument : reference.parts) {
-      note_host_constant(walk(*argument).from, reference);
+  for (const node* argument : reference.parts) {
+    const value given = walk(*argument);
+    if (host_ != nullptr && host_->launchers.contains(reference.callee) && guard_ == nullptr) {
+      note_host_constant(given.from, reference);
     }
   }
   if (host_ != nullptr && host_->disputed.contains(&reference)) {

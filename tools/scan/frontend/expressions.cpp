@@ -276,8 +276,29 @@ const node* lowering::lower_expression(const clang::Expr& expression) {
   return &other;
 }
 
+/// A function such as `int warp_size() { return 64; }` is a constant in all but name.
+std::optional<std::int64_t> lowering::width_returned_by(const clang::CallExpr& call) {
+  const clang::FunctionDecl* callee = call.getDirectCallee();
+  const auto* body =
+      llvm::dyn_cast_or_null<clang::CompoundStmt>(callee == nullptr ? nullptr : callee->getBody());
+  const auto* only = llvm::dyn_cast_or_null<clang::ReturnStmt>(
+      body == nullptr || body->size() != 1 ? nullptr : body->body_front());
+  if (only == nullptr || only->getRetValue() == nullptr || call.getNumArgs() != 0 ||
+      !files_.site_of(only->getBeginLoc()).is_users ||
+      hint_of(callee->getNameAsString()) < name_hint::width) {
+    return std::nullopt;
+  }
+  const std::optional<std::int64_t> number = constant_value(*only->getRetValue(), context_);
+  return number == wide_wave || files_.choice_at(only->getBeginLoc()) >= chosen_by::target
+             ? number
+             : std::nullopt;
+}
+
 const node* lowering::lower_constant(const clang::Expr& leaf) {
-  const std::optional<std::int64_t> number = constant_value(leaf, context_);
+  std::optional<std::int64_t> number = constant_value(leaf, context_);
+  if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&leaf); call != nullptr && !number) {
+    number = width_returned_by(*call);
+  }
   if (!number) {
     return nullptr;
   }
@@ -500,7 +521,8 @@ const node* lowering::lower_call(const clang::CallExpr& call) {
 
   const clang::FunctionDecl* callee = call.getDirectCallee();
   if (callee != nullptr) {
-    if (const node* known = callee->isConstexpr() ? lower_constant(call) : nullptr) {
+    if (const node* known =
+            callee->isConstexpr() || width_returned_by(call) ? lower_constant(call) : nullptr) {
       return known;
     }
     if (const node* known = lower_library_call(call, *callee)) {

@@ -283,6 +283,14 @@ const node* lowering::lower_group_call(const library_call& site) {
     return &make_arithmetic(site.name == "thread_rank" ? operation::remainder : operation::divide,
                             site.call, thread, lanes);
   }
+  if (site.name == "meta_group_size") {
+    const node* threads = &make_number(1, where);
+    for (int axis = 0; axis < flat_axis; ++axis) {
+      threads = &make_arithmetic(operation::multiply, site.call, threads,
+                                 &make_number(axis, where, form::block_size));
+    }
+    return &make_arithmetic(operation::divide, site.call, threads, lanes);
+  }
   if (site.name.starts_with("shfl")) {
     return in_tile(shuffle_named(site.name), given(0), given(1));
   }

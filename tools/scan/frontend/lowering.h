@@ -47,6 +47,7 @@ class lowering {
   const node* lower_chosen(const clang::Expr& expression, location where, llvm::StringRef role);
 
   const node* lower_expression(const clang::Expr& expression);
+  std::optional<std::int64_t> width_returned_by(const clang::CallExpr& call);
   const node* lower_constant(const clang::Expr& leaf);
   const node* lower_name(const clang::Expr& expression, const clang::ValueDecl& named);
   const node* lower_function(const clang::Expr& expression, const clang::FunctionDecl& named);

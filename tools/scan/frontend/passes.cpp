@@ -160,14 +160,22 @@ std::string chip_named(const std::string& target) {
 std::vector<pass> passes_of(const source_file& source, const std::vector<std::string>& more_chips) {
   std::vector<pass> passes;
   add_passes(source, {}, passes);
-  words more{"--no-offload-arch=all"};
+  words more;
   for (const std::string& chip : more_chips) {
     if (std::ranges::count(passes, chip, &pass::target) == 0) {
       more.push_back("--offload-arch=" + chip);
     }
   }
-  if (more.size() > 1) {
+  if (!more.empty()) {
     add_passes(source, more, passes);
+  }
+  for (const std::string& chip : more_chips) {
+    if (std::ranges::count(passes, chip, &pass::target) == 0) {
+      throw unreadable({.summary = "this file's command drops a target, so it was not checked",
+                        .expected = "a device pass for " + chip,
+                        .found = "none",
+                        .remedy = "add the target to the build, instead of to --arch"});
+    }
   }
   if (passes.size() < 2 || !passes.front().target.empty()) {
     throw unreadable({.summary = "this file has no target of a fixed width, so it was not checked",

@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <filesystem>
+#include <utility>
 
 namespace warp::detail::scan {
 namespace {
@@ -44,6 +45,14 @@ sources::sources(clang::Preprocessor& preprocessor, program& out)
     : preprocessor_(preprocessor), manager_(preprocessor.getSourceManager()), out_(out) {
   const std::string& own = preprocessor.getHeaderSearchInfo().getHeaderSearchOpts().ResourceDir;
   toolchain_folders_.push_back(std::filesystem::path(own).lexically_normal() / "");
+
+  // In `#if __GFX9__`, a name that is no macro counts as 0, and no callback hears of it.
+  preprocessor.setPreprocessToken(true);
+  preprocessor.setTokenWatcher([this](const clang::Token& token) {
+    if (preprocessor_.isParsingIfOrElifDirective() && token.is(clang::tok::identifier)) {
+      note_test(token);
+    }
+  });
 }
 
 std::string sources::path_of(clang::FileID file) const {
@@ -193,6 +202,23 @@ void sources::Elif(clang::SourceLocation /*where*/, clang::SourceRange /*conditi
   tested_ = chosen_by::nothing;
 }
 
+/// Other passes may define what this one skipped, so a test of any such macro tests the target.
+void sources::note_macros_in(clang::SourceRange range) {
+  const auto [file, start] = manager_.getDecomposedLoc(range.getBegin());
+  const llvm::StringRef text = manager_.getBufferData(file);
+  clang::Lexer lexer(manager_.getLocForStartOfFile(file), preprocessor_.getLangOpts(), text.begin(),
+                     text.begin() + start, text.end());
+  bool follows_define = false;
+  for (clang::Token token{};
+       !lexer.LexFromRawLexer(token) && token.getLocation() < range.getEnd();) {
+    const llvm::StringRef word =
+        token.is(clang::tok::raw_identifier) ? token.getRawIdentifier() : "";
+    if (std::exchange(follows_define, word == "define") && !word.empty()) {
+      chosen_macros_[preprocessor_.getIdentifierInfo(word)] = chosen_by::target;
+    }
+  }
+}
+
 void sources::Endif(clang::SourceLocation where, clang::SourceLocation /*start*/) {
   if (open_.empty()) {
     return;
@@ -207,6 +233,9 @@ void sources::Endif(clang::SourceLocation where, clang::SourceLocation /*start*/
                 manager_.getSpellingLineNumber(ended.range.getBegin()) + max_choice_lines;
   if (is_a_choice) {
     closed_[manager_.getFileID(where)].push_back(ended);
+    if (ended.choice >= chosen_by::target) {
+      note_macros_in(ended.range);
+    }
   }
 }
 

@@ -67,6 +67,7 @@ class sources : public clang::PPCallbacks, public clang::CommentHandler {
   [[nodiscard]] std::string path_of(clang::FileID file) const;
   const file_facts& facts_of(clang::FileID file);
   void note_test(const clang::Token& name);
+  void note_macros_in(clang::SourceRange range);
 
   clang::Preprocessor& preprocessor_;
   const clang::SourceManager& manager_;
