@@ -1,6 +1,8 @@
 #include <unistd.h>
 
+#include <climits>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <set>
 
@@ -13,10 +15,17 @@ bool starts_with(std::string_view text, std::string_view prefix) {
   return text.substr(0, prefix.size()) == prefix;
 }
 
+std::string without_links(const char* path) {
+  char resolved[PATH_MAX];
+  return realpath(path, resolved) != nullptr ? resolved : path;
+}
+
 /// Written with the simulator in mind.
-bool is_ours(const std::string& path) {
-  return starts_with(path, WARPSAFE_ROOT "/sim/") || starts_with(path, WARPSAFE_ROOT "/include/") ||
-         starts_with(path, WARPSAFE_ROOT "/kernels/");
+bool is_ours(const std::string& name) {
+  static const std::string root = without_links(WARPSAFE_ROOT);
+  const std::string path = without_links(name.c_str());
+  return starts_with(path, root + "/sim/") || starts_with(path, root + "/include/") ||
+         starts_with(path, root + "/kernels/");
 }
 
 /// Whether the file has a vendor's name, in a folder that holds a real runtime's header.

@@ -39,6 +39,9 @@ function(test_a_parent_tests_both_widths)
     string(REPLACE "@" ";" source "${source}")
     write_file(refused${index}.hip "\n${source}")
   endforeach()
+  # g++ names a system header by its real path, and warpsafe's own must still get no warning.
+  file(CREATE_LINK "${source_dir}" "${project_dir}/link" SYMBOLIC)
+  set(source_dir "${project_dir}/link")
   write_project(
     [[
     enable_testing()
@@ -59,6 +62,7 @@ function(test_a_parent_tests_both_widths)
   build(all)
   expect_success("width.cuh:1: warning: warpsafe: the simulator does not define __CUDA_ARCH__")
   expect_output("family.h:3: warning: warpsafe: the simulator does not define __GFX9__[^\n]*warpsafe-run")
+  expect_no_output("include/warp/[^\n]*warning")
   # The hooks for volatile memory cost speed and part of ASan's checks, so no header may ask for them.
   run(find "${build_dir}" -name sum.cu.o -exec nm {} +)
   expect_success(warpsafe_sim_block)
