@@ -55,6 +55,7 @@ class Input(AuditTest):
         for text in (
             endless,
             endless.replace("Infinity", "9" * 400),
+            endless.replace("Infinity", '64, "code": "binary"'),
             "",
             "[]",
             '{"format": 2, "targets": []}',

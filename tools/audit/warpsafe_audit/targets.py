@@ -74,6 +74,8 @@ def read_record(path: Path) -> dict[Expected, int]:
             if float(target["lanes"]) not in (32, 64):
                 raise ValueError(f"{target['lanes']} lanes")
             codes = target.get("code", "").strip().lower().split("+")
+            if not {"", "machine", "ptx"}.issuperset(codes):
+                raise ValueError(f"the code '{target['code']}', which is not machine or ptx")
             for expected in _parse_entry(target["name"].strip().lower(), str(path)):
                 widths.update(
                     {Expected(expected.name, code): int(float(target["lanes"])) for code in codes}
