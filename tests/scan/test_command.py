@@ -156,6 +156,7 @@ class Output(Project):
         self.assertIn("none among 1 commands", self.scan().stderr)
         self.add("a.hip", "", *BARE, *BOTH_WIDTHS)
         self.write("list.json", "[]")
+        self.write("cut.json", self.read("compile_commands.json")[:-1])
         self.write("large.json", " " * (17 << 20))
         for words, cause in {
             "--arch mi300x": "unknown target",
@@ -170,6 +171,7 @@ class Output(Project):
             "--baseline large.json": "a larger file",
             "--baseline a --write-baseline b": "either",
             "other.hip": "none for",
+            "-p cut.json": "no end",
         }.items():
             with self.subTest(words):
                 result = self.scan(*words.split())

@@ -111,6 +111,12 @@ std::vector<source_file> read_database(const std::filesystem::path& file) {
   std::unique_ptr<clang::tooling::CompilationDatabase> database =
       clang::tooling::JSONCompilationDatabase::loadFromFile(
           file.string(), error, clang::tooling::JSONCommandLineSyntax::Gnu);
+  // Clang reads as much as there is of a list that was cut short.
+  if (const auto text = llvm::MemoryBuffer::getFile(file.string());
+      database != nullptr && (!text || !(*text)->getBuffer().rtrim().ends_with("]"))) {
+    database = nullptr;
+    error = "a list with no end";
+  }
   if (database == nullptr) {
     throw report::refusal(
         {.kind = "usage",
