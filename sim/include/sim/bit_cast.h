@@ -7,7 +7,7 @@ template <class To, class From>
 To bits_as(const From& from) {
   To to{};
   __builtin_memcpy(static_cast<void*>(&to), &from,
-                   sizeof to < sizeof from ? sizeof to : sizeof from);
+                   sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
   return to;
 }
 
