@@ -112,6 +112,20 @@ void launch(int* out, const hipDeviceProp_t& device) {
   size_from_the_host<<<1, 256>>>(out, 32);  // 32 => device.warpSize
 }
 
+__global__ void hands_round(int* out, int count) {
+  const int lane = threadIdx.x % warpSize;
+  int sum = 0;
+  for (int first = 0; first < count; first += warpSize) {
+    const int own = out[first + lane];
+    for (int source = 0; source < 32; ++source) {  // 32 => warpSize
+      sum += __shfl(own, source);  // [lane-arithmetic]
+    }
+  }
+  const int few = lane < 32 ? out[lane] : 0;
+  out[threadIdx.x] = sum;
+  for (int source = 0; source < 32; ++source) out[threadIdx.x] += __shfl(few, source);
+}
+
 __global__ void few_values(int* out) {
   const int lane = threadIdx.x % warpSize;
   const int sum = sum_of<32>(lane < 20 ? out[lane] : 0);

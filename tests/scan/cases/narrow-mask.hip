@@ -24,6 +24,30 @@ __global__ void narrowed(int* out) {
   out[9] = __any_sync(0xffffffffULL, out[9]);  // [narrow-mask] 0xffffffffULL => __activemask()
 }
 
+__global__ void finds_lanes(int* out) {
+  const int lane = threadIdx.x & 31;  // 31 => (warpSize - 1)
+  wide left = __ballot(out[threadIdx.x] > 0);
+  if (lane == __ffsll(left) - 1) out[0] = 1;  // [narrow-mask]
+  while (left != 0) {
+    const int last = 63 - __clzll(left);
+    left &= ~(1U << last);  // [narrow-mask] 1U => 1ULL
+  }
+  const wide odd = __ballot(out[threadIdx.x] % 2);
+  for (int bit = 0; bit < 32; ++bit) out[1] += (odd >> bit) & 1;  // [narrow-mask] 32 => warpSize
+  for (int bit = 0; bit < 32; ++bit) out[2] += (odd & (1ULL << bit)) != 0;  // [narrow-mask] 32 => warpSize
+}
+
+__global__ void both_halves(unsigned* out) {
+  const wide odd = __ballot(out[threadIdx.x] % 2);
+  for (int bit = 0; bit < 32; ++bit) out[0] += (odd >> bit) & 1;
+  for (int bit = 32; bit < 64; ++bit) out[1] += (odd >> bit) & 1;
+  const int first = __ffsll(__ballot(out[threadIdx.x])) - 1;
+  if (first < 32) out[2] = 1U << first;
+  const wide own = __ballot(out[threadIdx.x]) >> (__lane_id() & 32) & 0xffffffff;
+  if (threadIdx.x % 32 == __ffsll(own) - 1) out[3] = 1;
+  out[4] = (__ballot(out[threadIdx.x]) | ~__activemask()) == ~0ULL;
+}
+
 __global__ void on_purpose(unsigned* out) {
   const int lane = threadIdx.x % warpSize;
   const wide whole = __ballot(out[threadIdx.x]);

@@ -40,6 +40,19 @@ __global__ void sized_by_the_launch(int* out) {
   reinterpret_cast<int*>(bytes)[threadIdx.x / warpSize] = out[threadIdx.x];
 }
 
+__global__ void sized_for_any_block(int* out) {
+  extern __shared__ int totals[];
+  totals[threadIdx.x / warpSize] = out[threadIdx.x];
+}
+void launch(int* out, int size) {
+  sized_for_any_block<<<1, size, (size + 63) / 64 * sizeof(int)>>>(out);  // [wave-slots] 63) / 64 => 31) / 32
+}
+
+__global__ void __launch_bounds__(1024) launched_elsewhere(int* out) {
+  __shared__ int slots[16];  // [wave-slots] 16 => 32
+  slots[threadIdx.x / warpSize] = out[threadIdx.x];
+}
+
 __global__ void in_registers(int* out) {
   int others[32];  // [wave-slots] 32 => 64
   for (int lane = 0; lane < warpSize; ++lane) others[lane] = __shfl(out[threadIdx.x], lane);

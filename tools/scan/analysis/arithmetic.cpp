@@ -38,7 +38,7 @@ double scale_of(operation what, const value& left, const value& right) {
 
 bool is_of_interest(const value& operand) {
   const formula* known = without_conversions(operand.known);
-  return operand.mask != nullptr || operand.from.by_width ||
+  return operand.mask != nullptr || operand.lane_in != nullptr || operand.from.by_width ||
          (known != nullptr && (known->lane_of != nullptr || known->reads_block_index));
 }
 
@@ -214,6 +214,11 @@ value walker::walk_arithmetic(const node& step) {
                                                  : what == operation::subtract &&
                                                        left.counts_threads && !right.counts_threads;
   find_cut(step, left, right, result);
+  if (what == operation::subtract) {  // __ffsll(mask) - 1, or 63 - __clzll(mask)
+    result.lane_in = right.number() == 1              ? left.lane_in
+                     : left.number() == wide_wave - 1 ? right.lane_in
+                                                      : nullptr;
+  }
 
   if ((left.mask != nullptr || right.mask != nullptr) &&
       (what == operation::shift_right ||
@@ -223,8 +228,15 @@ value walker::walk_arithmetic(const node& step) {
   const auto is_small = [](const value& operand) {
     return std::in_range<std::uint32_t>(operand.number().value_or(-1));
   };
+  const auto has_spare_bits = [&](const value& operand) {
+    return operand.number() ? !is_small(operand) : operand.has_spare_bits;
+  };
   if (is_bitwise(what) && (what != operation::bit_and || !(is_small(left) || is_small(right)))) {
     result.mask = left.mask != nullptr ? left.mask : right.mask;
+    result.has_spare_bits =
+        result.mask != nullptr &&
+        (what == operation::bit_and ? has_spare_bits(left) && has_spare_bits(right)
+                                    : has_spare_bits(left) || has_spare_bits(right));
   } else if (what == operation::subtract && right.number() == 1) {
     result.mask = left.mask;
   } else if (const formula* lane = without_conversions(right.known);

@@ -86,6 +86,9 @@ value walker::walk_form(const node& step) {
       return walk_conversion(step);
     case form::arithmetic:
       return walk_arithmetic(step);
+    case form::find_bit:
+      result = walk(*step.parts[0]);
+      return {.from = result.from, .lane_in = result.mask};
     case form::choose:
       return walk_choice(step);
     case form::assign:

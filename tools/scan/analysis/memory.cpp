@@ -185,6 +185,8 @@ value walker::join(const value& condition, const value& yes, const value& no) {
                        !(is_either_width(yes) && is_either_width(no));
   result.counts_threads &= no.counts_threads;
   result.mask = yes.mask != nullptr ? yes.mask : no.mask;
+  result.has_spare_bits |= no.has_spare_bits;
+  result.lane_in = yes.lane_in != nullptr ? yes.lane_in : no.lane_in;
   result.scale = yes.scale == no.scale ? yes.scale : 0;
   result.callee = yes.callee == no.callee ? yes.callee : nullptr;
   if (yes.points.variable != no.points.variable) {

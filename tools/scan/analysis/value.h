@@ -64,7 +64,9 @@ struct value {
   bool counts_threads = false;     ///< Neighbouring threads hold neighbouring numbers.
   bool is_computed = false;        ///< It may be a width cut down to something, whatever its name.
   const exchange* mask = nullptr;  ///< Set if it has a bit for each lane of the wave.
-  double scale = 1;                ///< On the host: what a problem's size was multiplied by.
+  bool has_spare_bits = false;     ///< That mask was inverted, or given bits above 32.
+  const exchange* lane_in = nullptr;  ///< Set if it is the number of a bit that such a mask has.
+  double scale = 1;                   ///< On the host: what a problem's size was multiplied by.
   const function* callee = nullptr;
   target points{};
   std::shared_ptr<const std::vector<field>> fields{};

@@ -20,6 +20,8 @@ class mixtures {
 
   void check_position(const calculation& step);
   void check_first_lane(const exchange& call);
+  void check_storage(const exchange& call);
+  void check_round(const exchange& call);
 
  private:
   [[nodiscard]] bool disagree(const cut& group, const exchange& call) const;
@@ -31,6 +33,7 @@ class mixtures {
   const evidence& about_;
   const trace& seen_;
   verdicts& out_;
+  std::set<const node*> reported_;
 };
 
 /// Sizes that differ on every target are not a matter of width.
@@ -67,6 +70,7 @@ bool mixtures::has_both_leaders(const exchange& call) const {
 }
 
 void mixtures::report(const cut& group, const exchange& call) {
+  reported_.insert(call.source);
   if (is_wrong_width(about_, group.origin)) {
     return;
   }
@@ -223,6 +227,38 @@ void mixtures::check_first_lane(const exchange& call) {
   }
 }
 
+/// A library's primitive takes one storage for each group that it spans.
+void mixtures::check_storage(const exchange& call) {
+  if (call.source->exchanges != wave_operation::collective || !is_width(call.reach) ||
+      reported_.contains(call.source) || call.lane.from.groups.of(call.reach) != nullptr) {
+    return;
+  }
+  const cut* group = call.lane.from.groups.of(other_width(call.reach));
+  if (group != nullptr && !group->is_subdivision && disagree(*group, call)) {
+    report(*group, call);
+  }
+}
+
+/// Each lane of the wave loads an element, and a loop hands round those of the first 32.
+void mixtures::check_round(const exchange& call) {
+  const formula* lane = without_conversions(call.lane.known);
+  const cut* wave = call.input.from.lanes.of(wide_wave);
+  if (call.source->exchanges != wave_operation::shuffle || call.reach != wide_wave ||
+      lane == nullptr || lane->is != term::counter || lane->reads_thread ||
+      call.lane.from.by_width || call.farthest != narrow_wave - 1 || wave == nullptr ||
+      !wave->by_width || !call.input.from.by_data || call.is_on_partial_results ||
+      call.input.from.exchanged != nullptr ||
+      !has_upper_half(seen_.block, call.input.from.data_only_if) ||
+      std::ranges::any_of(seen_.exchanges, [&](const exchange& other) {
+        return other.source->exchanges == wave_operation::shuffle && other.farthest >= narrow_wave;
+      })) {
+    return;
+  }
+  exchange round = call;
+  round.reach = narrow_wave;
+  report(*wave, round);
+}
+
 /// The last lane is named by one size, and lanes are numbered by the other.
 void mixtures::check_position(const calculation& step) {
   if (step.source->is != form::arithmetic || (step.source->computes != operation::equal &&
@@ -256,6 +292,8 @@ void check_lane_arithmetic(const evidence& about, verdicts& out) {
       found.check_broadcast(call);
       found.check_distance(call);
       found.check_first_lane(call);
+      found.check_storage(call);
+      found.check_round(call);
     }
   }
 

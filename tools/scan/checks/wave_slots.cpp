@@ -22,6 +22,11 @@ std::optional<block_shape> block_for(const evidence& about, const array_access& 
       !access.place.index->reads_block_size) {
     return block_shape{.size = {static_cast<int>(threads), 1, 1}};
   }
+  const std::int64_t bound = about.seen.launch_bound.number().value_or(0);
+  if (bound > 0 && bound <= about.pass.max_block_threads && access.place.dimension == 1 &&
+      access.place.length * wide_wave == bound) {
+    return block_shape{.size = {static_cast<int>(bound), 1, 1}};
+  }
   const bool is_by_lane =
       access.from.groups.of(narrow_wave) == nullptr &&
       access.from.groups.of(wide_wave) == nullptr && !access.place.index->reads_block_size &&
@@ -54,6 +59,30 @@ void check_bounds(const evidence& about, const array_access& access, verdicts& o
              .expected = concat("an index below ", access.place.length),
              .found = concat("index ", slot, " in a block of ", block->threads(), " threads"),
              .remedy = size_for_both});
+  }
+}
+
+/// The launch gives a block of any size one slot for 64 threads, and each narrow wave takes one.
+void check_share(const evidence& about, const array_access& access, verdicts& out) {
+  const variable& array = about.pass.variables[access.place.variable];
+  const formula* index = access.place.index;
+  if (about.launched == nullptr || about.seen.block.is_known || array.element_bytes == 0 ||
+      access.place.dimension != 1 || !access.from.by_width ||
+      evaluate(index, about.seen.block, {.thread = narrow_wave - 1}) != 0 ||
+      evaluate(index, about.seen.block, {.thread = narrow_wave}) != 1) {
+    return;
+  }
+  const value& bytes = about.launched->shared_bytes;
+  const value threads = about.launched->block.member("x");
+  if (!bytes.number() && !bytes.from.by_width && bytes.from.disputed == nullptr &&
+      !threads.number() && threads.scale > 0 &&
+      bytes.scale * wide_wave == threads.scale * array.element_bytes) {
+    out.add(about.launched->at, {.summary = concat("the array ", array.name, " is too short at ",
+                                                   about.pass.lanes, " lanes"),
+                                 .related = {place_of("used", access.at)},
+                                 .expected = "a slot for every 32 threads",
+                                 .found = "a slot for every 64",
+                                 .remedy = size_for_both});
   }
 }
 
@@ -142,6 +171,7 @@ void check_wave_slots(const evidence& about, verdicts& out) {
   std::set<int> arrays;
   for (const array_access& access : about.seen.array_accesses) {
     check_bounds(about, access, out);
+    check_share(about, access, out);
     if (about.pass.variables[access.place.variable].is_shared &&
         !about.seen.escaped.contains(access.place.variable)) {
       arrays.insert(access.place.variable);

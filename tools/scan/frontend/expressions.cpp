@@ -567,6 +567,9 @@ const node* lowering::lower_construction(const clang::CXXConstructExpr& construc
   if (constructor.isCopyOrMoveConstructor()) {
     return lower(construction.getArg(0));
   }
+  if (const node* known = lower_primitive_object(construction)) {
+    return known;
+  }
   nodes arguments;
   for (const clang::Expr* given : construction.arguments()) {
     arguments.push_back(argument(*given, true));

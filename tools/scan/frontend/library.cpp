@@ -131,6 +131,11 @@ const node* lowering::lower_library_call(const clang::CallExpr& call,
   if (is_any(site.name, {"move", "forward", "__builtin_expect"}) && call.getNumArgs() <= 2) {
     return argument_of(site, 0);
   }
+  if (is_any(site.name, {"__ffsll", "__clzll", "__builtin_ffsll", "__builtin_ffsl",
+                         "__builtin_ctzll", "__builtin_ctzl", "__builtin_clzll", "__builtin_clzl",
+                         "countr_zero", "countl_zero"})) {
+    return &make(form::find_bit, call, {argument_of(site, 0)});
+  }
   if (site.home == "cooperative_groups") {
     return lower_group_call(site);
   }
@@ -192,17 +197,28 @@ const node* lowering::lower_hip_wave_call(const library_call& site) {
   return exchanges ? over_wave(wave_operation::unknown_exchange) : nullptr;
 }
 
+/// hipCUB's object stands for the storage that it was given.
+const node* lowering::lower_primitive_object(const clang::CXXConstructExpr& construction) {
+  if (outermost_namespace(*construction.getConstructor()) != "hipcub" ||
+      construction.getNumArgs() != 1 || !group_of_object(&construction)) {
+    return nullptr;
+  }
+  return &make(form::unknown, construction, {operand(*construction.getArg(0))});
+}
+
 const node* lowering::lower_primitive_call(const library_call& site) {
   const location where = site.call.getExprLoc();
   const auto given = [&](unsigned index) { return argument_of(site, index); };
   if (const std::optional<std::int64_t> group = group_of_object(site.object);
       group && site.object->getBestDynamicClassType()->getName().starts_with_insensitive("warp")) {
     node& inputs = make(form::unknown, where);
-    nodes parts{&inputs, nullptr, &make_number(*group, where), nullptr};
-    for (const clang::Expr* passed : site.call.arguments()) {
+    nodes parts{&inputs, lower(site.object), &make_number(*group, where), nullptr};
+    for (const auto [passed, parameter] :
+         llvm::zip(site.call.arguments(), site.callee.parameters())) {
       const node* lowered = argument(*passed, false);
-      const bool is_storage = passed->getType()->isRecordType() && passed->isGLValue();
-      if (lowered->is_writable && !is_storage) {
+      if (parameter->getName() == "storage") {
+        parts[lane_part] = lowered;
+      } else if (lowered->is_writable && !passed->getType()->isRecordType()) {
         parts.push_back(lowered);
       } else {
         inputs.parts.push_back(lowered);

@@ -66,6 +66,7 @@ class lowering {
   const node* lower_builtin_variable(const clang::MSPropertyRefExpr& property);
   const node* lower_library_call(const clang::CallExpr& call, const clang::FunctionDecl& callee);
   const node* lower_hip_wave_call(const library_call& site);
+  const node* lower_primitive_object(const clang::CXXConstructExpr& construction);
   const node* lower_primitive_call(const library_call& site);
   const node* lower_group_call(const library_call& site);
   const node* lower_runtime_call(const library_call& site);

@@ -102,6 +102,7 @@ enum class form : std::uint8_t {
   address,     ///< The object. `number` is its length if it is an array.
   convert,     ///< The operand. For a pointer, `number` is the size of what it points to.
   arithmetic,  ///< Left and right.
+  find_bit,    ///< The operand. It gives the place of its first or last set bit.
   choose,      ///< The condition and both arms. Also if, switch, &&, || and !.
   assign,      ///< The object and the value.
   declare,     ///< Any initial value. `number` is the variable.
@@ -123,7 +124,8 @@ enum class form : std::uint8_t {
 constexpr std::array<std::string_view, 3> axis_names{"x", "y", "z"};
 constexpr int flat_axis = axis_names.size();
 
-/// The parts of a wave operation. Any that follow are addresses that get its result.
+/// The parts of a wave operation. Any that follow are addresses that get its result. A library's
+/// collective has its storage in `lane_part`.
 enum wave_part : std::uint8_t { input_part, lane_part, group_part, mask_part, wave_parts };
 
 struct function;
