@@ -18,20 +18,13 @@ Word __dp4a(Word a, Word b, warpsafe_sim::same<Word> sum) {
   using byte = std::conditional_t<std::is_signed_v<Word>, signed char, unsigned char>;
   for (int shift = 0; shift < 32; shift += 8) {
     const Word product = static_cast<byte>(a >> shift) * static_cast<byte>(b >> shift);
-    sum = warpsafe_sim::wrapping_sum(sum, product);
+    sum = warpsafe_sim::wrapping(sum) + product;
   }
   return sum;
 }
 
-template <class = void>
-unsigned umin(unsigned x, unsigned y) {
-  return min(x, y);
-}
-
-template <class = void>
-unsigned umax(unsigned x, unsigned y) {
-  return max(x, y);
-}
+WARPSAFE_SIM_FORM(unsigned, umin, min(x, y), unsigned x, unsigned y)
+WARPSAFE_SIM_FORM(unsigned, umax, max(x, y), unsigned x, unsigned y)
 
 #define WARPSAFE_SIM_SCOPED(name, scope)        \
   template <class T, class... Values>           \

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
@@ -10,10 +11,6 @@
 
 namespace warp::sim::rewrite {
 namespace {
-
-bool starts_with(std::string_view text, std::string_view prefix) {
-  return text.substr(0, prefix.size()) == prefix;
-}
 
 std::string without_links(const char* path) {
   char resolved[PATH_MAX];
@@ -60,13 +57,10 @@ void warn_of_device_pass_macros(const std::string& path) {
       if (start[std::strspn(start, " \t")] != '#') {
         continue;
       }
-      int line = 1;
-      for (const char* letter = text.c_str(); letter != at; ++letter) {
-        line += *letter == '\n' ? 1 : 0;
-      }
+      const auto line = 1 + std::count(text.c_str(), at, '\n');
       std::fprintf(
           stderr,
-          "%s:%d: warning: warpsafe: the simulator does not define %.*s, so its kernels take "
+          "%s:%td: warning: warpsafe: the simulator does not define %.*s, so its kernels take "
           "the host's branch here and wherever else this file tests it; warpsafe-run runs "
           "the real device pass\n",
           path.c_str(), line, static_cast<int>(std::strcspn(at, " \t\r\n)<>=")), at);

@@ -1,16 +1,10 @@
 // sim/runtime/path.h says what the scheduler needs: every basic block once, in the source's order.
-#include "instrumentation.h"
-
 #include <set>
+
+#include "passes.h"
 
 namespace warp::sim::rewrite {
 namespace {
-
-#ifdef __clang__  // This program is built by the compiler that it runs.
-constexpr bool is_clang = true;
-#else
-constexpr bool is_clang = false;
-#endif
 
 /// A system header without device code, such as the C++ library's, whose uses of `volatile` and
 /// whose destructors have nothing to do with lanes.
@@ -27,7 +21,7 @@ class host_libraries {
   [[nodiscard]] bool hold(int at) const {
     const source_file& file = code_.file(at);
     return file.is_system && with_device_code_.count(file.name) == 0 &&
-           (file.name.compare(0, 5, "/usr/") == 0 || file.name.find("/c++/") < file.name.size());
+           (starts_with(file.name, "/usr/") || file.name.find("/c++/") < file.name.size());
   }
 
  private:

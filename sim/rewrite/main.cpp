@@ -8,7 +8,6 @@
 #include <cstdio>
 #include <cstring>
 
-#include "instrumentation.h"
 #include "passes.h"
 
 namespace warp::sim::rewrite {
@@ -39,7 +38,7 @@ void write_file(const std::string& path, const std::string& text) {
 std::string_view last_option(const command& words, std::string_view prefix) {
   std::string_view found;
   for (const std::string_view word : words) {
-    found = word.substr(0, prefix.size()) == prefix ? word : found;
+    found = starts_with(word, prefix) ? word : found;
   }
   return found;
 }

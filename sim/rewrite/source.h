@@ -26,6 +26,10 @@ struct refusal {
   std::string message;
 };
 
+inline bool starts_with(std::string_view text, std::string_view prefix) {
+  return text.substr(0, prefix.size()) == prefix;
+}
+
 /// Empty if the file cannot be read.
 std::string read_file(const std::string& path);
 

@@ -24,9 +24,6 @@ __thread block_runner* current_runner;
 
 /// Steps that a wave may take before the others get a turn, in case it is polling for one of them.
 constexpr int steps_per_turn = 1024;
-
-/// Any loop may be polling, so after this many turns it lets the others run, and counts as steps.
-constexpr unsigned turns_per_pause = 512;
 constexpr int steps_per_pause = 32;
 
 bool same_barrier(const gpu_thread& a, const gpu_thread& b) {
@@ -169,7 +166,8 @@ bool block_runner::pass_barrier() {
     return false;
   }
 
-  const auto report_absent = [&](fault kind, const gpu_thread& absent, const std::string& doing) {
+  const auto report_absent = [&](fault_kind kind, const gpu_thread& absent,
+                                 const std::string& doing) {
     report({kind, first->part.site, absent.number, format("all %d threads", thread_count_),
             format("%d; this thread %s", together, doing.c_str())},
            &first->where);
@@ -224,15 +222,9 @@ barrier_count block_runner::barrier(bool predicate, call_site site) {
   return barrier_;
 }
 
-void block_runner::step() {
+void block_runner::pause(state reason) {
   running_->part.site = {};
-  wait(state::at_step);
-}
-
-void block_runner::pause_loop() {
-  running_->turns_left = turns_per_pause;
-  running_->part.site = {};
-  wait(state::in_loop);
+  wait(reason);
 }
 
 void block_runner::refuse(hipError_t error, std::string reason) {

@@ -49,8 +49,7 @@ class block_runner {
   void enter(const kernel_facts& kernel);
   const exchange& collective(const request& part);
   barrier_count barrier(bool predicate, call_site site);
-  void step();
-  void pause_loop();
+  void pause(state reason);
   [[noreturn]] void refuse(hipError_t error, std::string reason);
 
  private:

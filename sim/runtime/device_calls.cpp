@@ -2,8 +2,6 @@
 #include <hip/hip_runtime.h>
 
 #include <chrono>
-#include <cstdio>
-#include <cstdlib>
 
 #include "block.h"
 #include "hooks.h"
@@ -12,13 +10,10 @@
 namespace warpsafe_sim {
 namespace {
 
-/// A GPU compiler would have refused the call; a host compiler cannot tell.
 block_runner& running_block(call_site site) {
   block_runner* const block = block_runner::current();
   if (block == nullptr) {
-    std::fprintf(stderr, "%s:%d: error: warpsafe: host code called a device function\n", site.file,
-                 site.line);
-    std::abort();
+    abort_at(site, "host code called a device function");
   }
   return *block;
 }
@@ -47,7 +42,7 @@ int lane() noexcept {
 
 [[gnu::noinline]] void converge() noexcept {
   if (block_runner::current() != nullptr) {
-    arrive({}, WARPSAFE_SIM_FRAME).step();
+    arrive({}, WARPSAFE_SIM_FRAME).pause(state::at_step);
   }
 }
 

@@ -37,36 +37,6 @@ std::pair<const char*, const char*> name_and_meaning(hipError_t error) {
   return {"hipErrorUnknown", "unknown error"};
 }
 
-/// Negative for an attribute that does not exist.
-int attribute_of(const hipDeviceProp_t& device, hipDeviceAttribute_t attribute) {
-  switch (attribute) {
-    case hipDeviceAttributeWarpSize:
-      return device.warpSize;
-    case hipDeviceAttributeMaxThreadsPerBlock:
-      return device.maxThreadsPerBlock;
-    case hipDeviceAttributeMaxBlockDimX:
-    case hipDeviceAttributeMaxBlockDimY:
-    case hipDeviceAttributeMaxBlockDimZ:
-      return device.maxThreadsDim[attribute - hipDeviceAttributeMaxBlockDimX];
-    case hipDeviceAttributeMaxGridDimX:
-    case hipDeviceAttributeMaxGridDimY:
-    case hipDeviceAttributeMaxGridDimZ:
-      return device.maxGridSize[attribute - hipDeviceAttributeMaxGridDimX];
-    case hipDeviceAttributeMaxSharedMemoryPerBlock:
-    case hipDeviceAttributeSharedMemPerBlockOptin:
-      return static_cast<int>(device.sharedMemPerBlock);
-    case hipDeviceAttributeMultiprocessorCount:
-      return device.multiProcessorCount;
-    case hipDeviceAttributeMaxThreadsPerMultiProcessor:
-      return device.maxThreadsPerMultiProcessor;
-    case hipDeviceAttributeComputeCapabilityMajor:
-      return device.major;
-    case hipDeviceAttributeComputeCapabilityMinor:
-      return device.minor;
-  }
-  return -1;
-}
-
 }  // namespace
 
 int worker_count() {
@@ -143,8 +113,14 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int ordinal) {
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int ordinal) {
   hipDeviceProp_t device{};
   WARPSAFE_SIM_TRY(hipGetDeviceProperties(&device, ordinal))
-  const int found = sim::attribute_of(device, attribute);
-  return found < 0 ? sim::remember(hipErrorInvalidValue) : sim::answer(value, found);
+  switch (attribute) {
+#define WARPSAFE_SIM_ATTRIBUTE(name, member) \
+  case name:                                 \
+    return sim::answer(value, static_cast<int>(device.member));
+    WARPSAFE_SIM_HIP_ATTRIBUTES(WARPSAFE_SIM_ATTRIBUTE)
+#undef WARPSAFE_SIM_ATTRIBUTE
+  }
+  return sim::remember(hipErrorInvalidValue);
 }
 
 hipError_t hipDeviceSynchronize() { return sim::finish_waiting(); }

@@ -12,6 +12,9 @@ namespace warpsafe_sim {
 /// At one position, the earlier state goes first.
 enum class state : std::uint8_t { in_loop, at_step, at_collective, at_barrier, finished };
 
+/// Any loop may be polling, so after this many turns it lets the others run.
+constexpr unsigned turns_per_pause = 512;
+
 struct gpu_thread {
   gpu_thread(void (*function)(), int number_in_block)
       : stack(function, number_in_block), number(number_in_block) {}

@@ -33,7 +33,7 @@ inline void keep_in_step(const frame_record* frame, const void* address) {
   gpu_thread* const thread = traced_thread;
   if (thread != nullptr && !thread->stack.holds(address)) {
     thread->where.call(frame);
-    block_runner::current()->step();
+    block_runner::current()->pause(state::at_step);
   }
 }
 
@@ -45,7 +45,8 @@ inline void keep_in_step(const frame_record* frame, const void* address) {
     note_loop_exit(block_runner::current()->running_wave(), thread->number % warpSize);
   }
   if (thread->where.visit(frame, address) && --thread->turns_left == 0) {
-    block_runner::current()->pause_loop();
+    thread->turns_left = turns_per_pause;
+    block_runner::current()->pause(state::in_loop);
   }
 }
 

@@ -3,7 +3,6 @@
 #include <sim/translated.h>
 
 #include <cstdio>
-#include <cstdlib>
 #include <utility>
 
 #include "block.h"
@@ -75,29 +74,22 @@ pending_launch::pending_launch(dim3 grid, dim3 block, std::size_t shared_bytes, 
       site_(site),
       outer_(std::exchange(innermost_launch, this)) {
   if (block_runner::current() != nullptr) {
-    std::fprintf(stderr, "%s:%d: error: warpsafe: HIP has no launches from device code\n",
-                 site.file, site.line);
-    std::abort();
+    abort_at(site, "HIP has no launches from device code");
   }
 }
 
 pending_launch::~pending_launch() {
   innermost_launch = outer_;
   if (!started_ && std::uncaught_exceptions() == 0) {
-    std::fprintf(stderr,
-                 "%s:%d: error: warpsafe: what is launched here is no __global__ function compiled "
-                 "by warpsafe_add_sources\n",
-                 site_.file, site_.line);
-    std::abort();
+    abort_at(site_,
+             "what is launched here is no __global__ function compiled by warpsafe_add_sources");
   }
 }
 
 void pending_launch::start(const kernel_facts& kernel, thread_function thread) {
   pending_launch* const launch = innermost_launch;
   if (launch == nullptr) {
-    std::fprintf(stderr, "%s:%d: error: warpsafe: %s was called without <<<grid, block>>>\n",
-                 kernel.site.file, kernel.site.line, kernel.name);
-    std::abort();
+    abort_at(kernel.site, format("%s was called without <<<grid, block>>>", kernel.name));
   }
   launch->started_ = true;
   // This syntax returns no status, and many programs never ask for one.

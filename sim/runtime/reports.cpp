@@ -55,26 +55,21 @@ std::string describe_thread(const block_runner& block, int thread) {
 
 struct sigaction earlier_segv_action;
 
-void explain_segv(int signal, siginfo_t* fault, void* context) {
+void explain_segv(int signal, siginfo_t* cause, void* context) {
   const block_runner* const block = block_runner::current();
   if (block != nullptr && block->running_thread() >= 0 &&
-      block->thread(block->running_thread()).stack.holds(fault->si_addr)) {
+      block->thread(block->running_thread()).stack.holds(cause->si_addr)) {
     // Inside a stack only its guard page can fault. The process is ending, so printing is worth a
     // try.
     traced_thread = nullptr;
-    std::fprintf(stderr,
-                 "%s:%d: error: warpsafe sim%d: a thread overflowed its stack [stack-overflow]\n%s"
-                 "  expected: at most %zu KiB of local variables and calls in a thread\n"
-                 "  found:    more\n"
-                 "  remedy:   end the recursion, or move large arrays to device memory\n",
-                 block->kernel_site().file, block->kernel_site().line, warpSize,
-                 describe_thread(*block, block->running_thread()).c_str(),
-                 fiber::stack_bytes >> 10);
-    std::fflush(nullptr);
-    std::_Exit(1);
+    report({fault::stack_overflow, block->kernel_site(), block->running_thread(),
+            format("at most %zu KiB of local variables and calls in a thread",
+                   fiber::stack_bytes >> 10),
+            "more"});
+    fail_the_process();
   }
   if ((earlier_segv_action.sa_flags & SA_SIGINFO) != 0) {
-    earlier_segv_action.sa_sigaction(signal, fault, context);
+    earlier_segv_action.sa_sigaction(signal, cause, context);
   } else {
     sigaction(SIGSEGV, &earlier_segv_action, nullptr);
     std::raise(signal);
@@ -138,19 +133,24 @@ std::string format(const char* pattern, ...) {  // NOLINT(modernize-avoid-variad
   return text;
 }
 
-std::function<void()> prepare_report(const finding& fault, const path* where) {
+void abort_at(call_site site, const std::string& reason) {
+  std::fprintf(stderr, "%s:%d: error: warpsafe: %s\n", site.file, site.line, reason.c_str());
+  std::abort();
+}
+
+std::function<void()> prepare_report(const finding& what, const path* where) {
   const block_runner& block = *block_runner::current();
-  if (block.settings().ignores(fault.kind)) {
+  const fault_kind& kind = what.kind;
+  if (block.settings().ignored.count(kind.name) != 0) {
     return [] {};
   }
-  const fault_kind& kind = fault_kinds[static_cast<int>(fault.kind)];
-  return [headline = format("%s:%d: error: warpsafe sim%d: %s [%s]\n", fault.site.file,
-                            fault.site.line, warpSize, kind.summary, kind.name),
-          details = describe_thread(block, fault.thread) +
+  return [headline = format("%s:%d: error: warpsafe sim%d: %s [%s]\n", what.site.file,
+                            what.site.line, warpSize, kind.summary, kind.name),
+          details = describe_thread(block, what.thread) +
                     format("  expected: %s\n  found:    %s\n  remedy:   %s\n",
-                           fault.expected.c_str(), fault.found.c_str(), kind.remedy),
+                           what.expected.c_str(), what.found.c_str(), kind.remedy),
           callers = where != nullptr ? where->callers() : std::vector<std::uintptr_t>(),
-          site = fault.site, kernel = block.kernel_name()] {
+          site = what.site, kernel = block.kernel_name()] {
     report_log& log = reports();
     const std::scoped_lock lock(log.mutex);
     log.fails_next_wait = true;

@@ -4,28 +4,31 @@
 #include <charconv>
 #include <cstdio>
 #include <cstdlib>
-#include <string>
+#include <iterator>
+#include <sstream>
+
+#include "reports.h"
 
 namespace warpsafe_sim {
 namespace {
 
 /// The variable's words in lower case, whether commas, semicolons or spaces part them.
 std::vector<std::string> words_of(const char* variable) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  for (const char* at = std::getenv(variable); at != nullptr && *at != '\0'; ++at) {
-    const auto letter = static_cast<unsigned char>(*at);
-    if (letter == ',' || letter == ';' || std::isspace(letter) != 0) {
-      in_word = false;
-      continue;
-    }
-    if (!in_word) {
-      words.emplace_back();
-    }
-    in_word = true;
-    words.back() += static_cast<char>(std::tolower(letter));
+  const char* const value = std::getenv(variable);
+  std::string text = value != nullptr ? value : "";
+  for (char& letter : text) {
+    letter = letter == ',' || letter == ';'
+                 ? ' '
+                 : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   }
-  return words;
+  std::istringstream words(text);
+  return {std::istream_iterator<std::string>(words), {}};
+}
+
+bool refuse(const char* variable, const std::string& word, const std::string& remedy) {
+  std::fprintf(stderr, "warpsafe: %s has '%s', so nothing runs; %s\n", variable, word.c_str(),
+               remedy.c_str());
+  return false;
 }
 
 std::vector<int> read_widths() {
@@ -35,10 +38,7 @@ std::vector<int> read_widths() {
   std::vector<int> widths;
   for (const std::string& name : words_of("WARPSAFE_SIM_DEVICES")) {
     if (name != "sim32" && name != "sim64") {
-      std::fprintf(stderr,
-                   "warpsafe: WARPSAFE_SIM_DEVICES has '%s', so there is no device; list only "
-                   "sim32 and sim64\n",
-                   name.c_str());
+      refuse("WARPSAFE_SIM_DEVICES", name, "list only sim32 and sim64");
       return {};
     }
     widths.push_back(std::stoi(name.substr(3)));
@@ -53,31 +53,23 @@ bool read_seed(std::uint64_t& seed) {
   }
   const char* const end = words[0].data() + words[0].size();
   const auto [stop, error] = std::from_chars(words[0].data(), end, seed);
-  if (words.size() == 1 && stop == end && error == std::errc{}) {
-    return true;
-  }
-  std::fprintf(stderr,
-               "warpsafe: WARPSAFE_SIM_SEED is '%s', so nothing runs; give one whole number of 0 "
-               "or more\n",
-               std::getenv("WARPSAFE_SIM_SEED"));
-  return false;
+  return (words.size() == 1 && stop == end && error == std::errc{}) ||
+         refuse("WARPSAFE_SIM_SEED", std::getenv("WARPSAFE_SIM_SEED"),
+                "give one whole number of 0 or more");
 }
 
-bool read_ignored(unsigned& ignored) {
+bool read_ignored(std::set<std::string>& ignored) {
+  std::string known = " ";
+  // After these, hardware may still give the intended answer.
+  for (const fault_kind& kind : {fault::inactive_lane, fault::sync_mask, fault::missed_barrier,
+                                 fault::split_barrier, fault::loop_exit, fault::loop_route}) {
+    known.append(kind.name).append(" ");
+  }
   for (const std::string& word : words_of("WARPSAFE_SIM_IGNORE")) {
-    std::string known;
-    unsigned bit = 0;
-    for (unsigned kind = 0; kind < ignorable_faults; ++kind) {
-      bit |= word == fault_kinds[kind].name ? 1U << kind : 0;
-      known.append(" ").append(fault_kinds[kind].name);
+    if (known.find(' ' + word + ' ') == std::string::npos) {
+      return refuse("WARPSAFE_SIM_IGNORE", word, "choose from:" + known);
     }
-    if (bit == 0) {
-      std::fprintf(stderr,
-                   "warpsafe: WARPSAFE_SIM_IGNORE has '%s', so nothing runs; choose from:%s\n",
-                   word.c_str(), known.c_str());
-      return false;
-    }
-    ignored |= bit;
+    ignored.insert(word);
   }
   return true;
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
+#include <string>
 #include <vector>
-
-#include "reports.h"
 
 namespace warpsafe_sim {
 
@@ -13,11 +13,7 @@ const std::vector<int>& device_widths();
 
 struct launch_settings {
   std::uint64_t seed = 1;
-  unsigned ignored = 0;
-
-  [[nodiscard]] bool ignores(fault kind) const {
-    return (ignored >> static_cast<unsigned>(kind) & 1U) != 0;
-  }
+  std::set<std::string> ignored;
 };
 
 /// Read for each launch, so that one test can try several. Prints why if it fails.

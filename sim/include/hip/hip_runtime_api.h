@@ -34,6 +34,23 @@
   X(hipErrorStreamCaptureUnsupported, 900, "not permitted while a stream is capturing") \
   X(hipErrorUnknown, 999, "unknown error")
 
+// X(name, member of hipDeviceProp_t)
+#define WARPSAFE_SIM_HIP_ATTRIBUTES(X)                                          \
+  X(hipDeviceAttributeWarpSize, warpSize)                                       \
+  X(hipDeviceAttributeMaxThreadsPerBlock, maxThreadsPerBlock)                   \
+  X(hipDeviceAttributeMaxBlockDimX, maxThreadsDim[0])                           \
+  X(hipDeviceAttributeMaxBlockDimY, maxThreadsDim[1])                           \
+  X(hipDeviceAttributeMaxBlockDimZ, maxThreadsDim[2])                           \
+  X(hipDeviceAttributeMaxGridDimX, maxGridSize[0])                              \
+  X(hipDeviceAttributeMaxGridDimY, maxGridSize[1])                              \
+  X(hipDeviceAttributeMaxGridDimZ, maxGridSize[2])                              \
+  X(hipDeviceAttributeMaxSharedMemoryPerBlock, sharedMemPerBlock)               \
+  X(hipDeviceAttributeSharedMemPerBlockOptin, sharedMemPerBlockOptin)           \
+  X(hipDeviceAttributeMultiprocessorCount, multiProcessorCount)                 \
+  X(hipDeviceAttributeMaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor) \
+  X(hipDeviceAttributeComputeCapabilityMajor, major)                            \
+  X(hipDeviceAttributeComputeCapabilityMinor, minor)
+
 // NOLINTBEGIN(performance-enum-size): these have the size of HIP's own.
 enum hipError_t {
 #define WARPSAFE_SIM_ERROR(name, value, meaning) name = (value),
@@ -57,20 +74,9 @@ enum hipStreamCaptureMode {
   hipStreamCaptureModeRelaxed,
 };
 enum hipDeviceAttribute_t {
-  hipDeviceAttributeWarpSize,
-  hipDeviceAttributeMaxThreadsPerBlock,
-  hipDeviceAttributeMaxBlockDimX,
-  hipDeviceAttributeMaxBlockDimY,
-  hipDeviceAttributeMaxBlockDimZ,
-  hipDeviceAttributeMaxGridDimX,
-  hipDeviceAttributeMaxGridDimY,
-  hipDeviceAttributeMaxGridDimZ,
-  hipDeviceAttributeMaxSharedMemoryPerBlock,
-  hipDeviceAttributeSharedMemPerBlockOptin,
-  hipDeviceAttributeMultiprocessorCount,
-  hipDeviceAttributeMaxThreadsPerMultiProcessor,
-  hipDeviceAttributeComputeCapabilityMajor,
-  hipDeviceAttributeComputeCapabilityMinor,
+#define WARPSAFE_SIM_ATTRIBUTE(name, member) name,
+  WARPSAFE_SIM_HIP_ATTRIBUTES(WARPSAFE_SIM_ATTRIBUTE)
+#undef WARPSAFE_SIM_ATTRIBUTE
 };
 enum hipFuncAttribute { hipFuncAttributeMaxDynamicSharedMemorySize = 8 };
 // NOLINTEND(performance-enum-size)

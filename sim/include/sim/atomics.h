@@ -27,15 +27,6 @@ T update_atomically(T* address, Update update) {
 }
 
 template <class T>
-T wrapping_difference(T a, T b) {
-  if constexpr (std::is_integral_v<T>) {
-    return static_cast<T>(static_cast<std::make_unsigned_t<T>>(a) - b);
-  } else {
-    return a - b;
-  }
-}
-
-template <class T>
 bool same_bits(T a, T b) {
   return bits_as<std::uint64_t>(a) == bits_as<std::uint64_t>(b);
 }
@@ -55,8 +46,8 @@ bool same_bits(T a, T b) {
 #define WARPSAFE_SIM_VALUE ::warpsafe_sim::same<T> value
 
 // clang-format off
-WARPSAFE_SIM_SCOPES(atomicAdd, sim::wrapping_sum(old, value), WARPSAFE_SIM_VALUE)
-WARPSAFE_SIM_SCOPES(atomicSub, sim::wrapping_difference(old, value), WARPSAFE_SIM_VALUE)
+WARPSAFE_SIM_SCOPES(atomicAdd, sim::wrapping(old) + value, WARPSAFE_SIM_VALUE)
+WARPSAFE_SIM_SCOPES(atomicSub, sim::wrapping(old) - value, WARPSAFE_SIM_VALUE)
 WARPSAFE_SIM_SCOPES(atomicExch, value, WARPSAFE_SIM_VALUE)
 WARPSAFE_SIM_SCOPES(atomicMin, value < old || old != old ? value : old, WARPSAFE_SIM_VALUE)
 WARPSAFE_SIM_SCOPES(atomicMax, old < value || old != old ? value : old, WARPSAFE_SIM_VALUE)

@@ -115,12 +115,13 @@ T reduce(const request& part, T value, Combine combine) {
   return value;
 }
 
+/// An integer as an unsigned one, so that a sum or a difference wraps round as it does on a GPU.
 template <class T>
-T wrapping_sum(T a, T b) {
+auto wrapping(T value) {
   if constexpr (std::is_integral_v<T>) {
-    return static_cast<T>(static_cast<std::make_unsigned_t<T>>(a) + b);
+    return static_cast<std::make_unsigned_t<T>>(value);
   } else {
-    return a + b;
+    return value;
   }
 }
 
@@ -188,7 +189,7 @@ WARPSAFE_SIM_BOTH(T, __shfl_xor, sim::shuffle_xor(part, value, lane_bits, width)
                      T value, int lane_bits, int width = warpSize)
 #define WARPSAFE_SIM_REDUCE(name, combined) \
   WARPSAFE_SIM_SYNC(T, name, sim::reduce(part, value, [](T a, T b) { return combined; }), T value)
-WARPSAFE_SIM_REDUCE(__reduce_add, sim::wrapping_sum(a, b))
+WARPSAFE_SIM_REDUCE(__reduce_add, static_cast<T>(sim::wrapping(a) + b))
 WARPSAFE_SIM_REDUCE(__reduce_min, b < a ? b : a)
 WARPSAFE_SIM_REDUCE(__reduce_max, a < b ? b : a)
 WARPSAFE_SIM_REDUCE(__reduce_and, a & b)

@@ -59,28 +59,28 @@ constexpr warpsafe_sim::common_number<A, B> max(A a, B b) {
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): the names are HIP's.
-#define WARPSAFE_SIM_DEFINE(type, name, result, ...) \
-  template <class = void>                            \
-  type name(__VA_ARGS__) {                           \
-    return static_cast<type>(result);                \
+#define WARPSAFE_SIM_FORM(type, name, result, ...) \
+  template <class = void>                          \
+  type name(__VA_ARGS__) {                         \
+    return static_cast<type>(result);              \
   }
-#define WARPSAFE_SIM_BOTH(name, result)               \
-  WARPSAFE_SIM_DEFINE(double, name, result, double x) \
-  WARPSAFE_SIM_DEFINE(float, name##f, result, float x)
-#define WARPSAFE_SIM_ROUNDED(name, to, from)                                             \
-  WARPSAFE_SIM_DEFINE(to, name##_rn, warpsafe_sim::saturated<to>(std::rint(x)), from x)  \
-  WARPSAFE_SIM_DEFINE(to, name##_rz, warpsafe_sim::saturated<to>(std::trunc(x)), from x) \
-  WARPSAFE_SIM_DEFINE(to, name##_ru, warpsafe_sim::saturated<to>(std::ceil(x)), from x)  \
-  WARPSAFE_SIM_DEFINE(to, name##_rd, warpsafe_sim::saturated<to>(std::floor(x)), from x)
+#define WARPSAFE_SIM_BOTH(name, result)             \
+  WARPSAFE_SIM_FORM(double, name, result, double x) \
+  WARPSAFE_SIM_FORM(float, name##f, result, float x)
+#define WARPSAFE_SIM_ROUNDED(name, to, from)                                           \
+  WARPSAFE_SIM_FORM(to, name##_rn, warpsafe_sim::saturated<to>(std::rint(x)), from x)  \
+  WARPSAFE_SIM_FORM(to, name##_rz, warpsafe_sim::saturated<to>(std::trunc(x)), from x) \
+  WARPSAFE_SIM_FORM(to, name##_ru, warpsafe_sim::saturated<to>(std::ceil(x)), from x)  \
+  WARPSAFE_SIM_FORM(to, name##_rd, warpsafe_sim::saturated<to>(std::floor(x)), from x)
 #define WARPSAFE_SIM_BITS(name, to, from) \
-  WARPSAFE_SIM_DEFINE(to, name, warpsafe_sim::bits_as<to>(x), from x)
-#define WARPSAFE_SIM_ARITHMETIC(prefix, type)                        \
-  WARPSAFE_SIM_DEFINE(type, prefix##add_rn, x + y, type x, type y)   \
-  WARPSAFE_SIM_DEFINE(type, prefix##sub_rn, x - y, type x, type y)   \
-  WARPSAFE_SIM_DEFINE(type, prefix##mul_rn, (x * y), type x, type y) \
-  WARPSAFE_SIM_DEFINE(type, prefix##div_rn, x / y, type x, type y)   \
-  WARPSAFE_SIM_DEFINE(type, prefix##rcp_rn, 1 / x, type x)           \
-  WARPSAFE_SIM_DEFINE(type, prefix##sqrt_rn, std::sqrt(x), type x)
+  WARPSAFE_SIM_FORM(to, name, warpsafe_sim::bits_as<to>(x), from x)
+#define WARPSAFE_SIM_ARITHMETIC(prefix, type)                      \
+  WARPSAFE_SIM_FORM(type, prefix##add_rn, x + y, type x, type y)   \
+  WARPSAFE_SIM_FORM(type, prefix##sub_rn, x - y, type x, type y)   \
+  WARPSAFE_SIM_FORM(type, prefix##mul_rn, (x * y), type x, type y) \
+  WARPSAFE_SIM_FORM(type, prefix##div_rn, x / y, type x, type y)   \
+  WARPSAFE_SIM_FORM(type, prefix##rcp_rn, 1 / x, type x)           \
+  WARPSAFE_SIM_FORM(type, prefix##sqrt_rn, std::sqrt(x), type x)
 
 // clang-format off
 WARPSAFE_SIM_BOTH(rsqrt, 1 / std::sqrt(double{x}))
@@ -88,16 +88,16 @@ WARPSAFE_SIM_BOTH(rcbrt, 1 / std::cbrt(double{x}))
 WARPSAFE_SIM_BOTH(sinpi, x == std::rint(x) ? 0 * x : std::sin(M_PI * std::remainder(x, 2)))
 WARPSAFE_SIM_BOTH(cospi, std::sin(M_PI * (0.5 - std::fabs(std::remainder(x, 2)))))
 WARPSAFE_SIM_BOTH(normcdf, std::erfc(-x * M_SQRT1_2) / 2)
-WARPSAFE_SIM_DEFINE(float, rsqrt, rsqrtf(x), float x)
-WARPSAFE_SIM_DEFINE(float, rhypotf, 1 / std::hypot(x, y), float x, float y)
-WARPSAFE_SIM_DEFINE(float, norm3df, std::hypot(x, y, z), float x, float y, float z)
-WARPSAFE_SIM_DEFINE(float, rnorm3df, 1 / std::hypot(x, y, z), float x, float y, float z)
-WARPSAFE_SIM_DEFINE(float, fdividef, x / y, float x, float y)
-WARPSAFE_SIM_DEFINE(float, __fdividef, x / y, float x, float y)
-WARPSAFE_SIM_DEFINE(float, __frsqrt_rn, rsqrtf(x), float x)
-WARPSAFE_SIM_DEFINE(float, __saturatef, x < 0 ? 0 : std::min(x, 1.0F), float x)
-WARPSAFE_SIM_DEFINE(float, __fmaf_rn, std::fma(x, y, z), float x, float y, float z)
-WARPSAFE_SIM_DEFINE(double, __fma_rn, std::fma(x, y, z), double x, double y, double z)
+WARPSAFE_SIM_FORM(float, rsqrt, rsqrtf(x), float x)
+WARPSAFE_SIM_FORM(float, rhypotf, 1 / std::hypot(x, y), float x, float y)
+WARPSAFE_SIM_FORM(float, norm3df, std::hypot(x, y, z), float x, float y, float z)
+WARPSAFE_SIM_FORM(float, rnorm3df, 1 / std::hypot(x, y, z), float x, float y, float z)
+WARPSAFE_SIM_FORM(float, fdividef, x / y, float x, float y)
+WARPSAFE_SIM_FORM(float, __fdividef, x / y, float x, float y)
+WARPSAFE_SIM_FORM(float, __frsqrt_rn, rsqrtf(x), float x)
+WARPSAFE_SIM_FORM(float, __saturatef, x < 0 ? 0 : std::min(x, 1.0F), float x)
+WARPSAFE_SIM_FORM(float, __fmaf_rn, std::fma(x, y, z), float x, float y, float z)
+WARPSAFE_SIM_FORM(double, __fma_rn, std::fma(x, y, z), double x, double y, double z)
 WARPSAFE_SIM_ARITHMETIC(__f, float)
 WARPSAFE_SIM_ARITHMETIC(__d, double)
 
@@ -109,15 +109,15 @@ WARPSAFE_SIM_ROUNDED(__double2int, int, double)
 WARPSAFE_SIM_ROUNDED(__double2uint, unsigned, double)
 WARPSAFE_SIM_ROUNDED(__double2ll, long long, double)
 WARPSAFE_SIM_ROUNDED(__double2ull, unsigned long long, double)
-WARPSAFE_SIM_DEFINE(float, __int2float_rn, x, int x)
-WARPSAFE_SIM_DEFINE(float, __uint2float_rn, x, unsigned x)
-WARPSAFE_SIM_DEFINE(float, __ll2float_rn, x, long long x)
-WARPSAFE_SIM_DEFINE(float, __ull2float_rn, x, unsigned long long x)
-WARPSAFE_SIM_DEFINE(float, __double2float_rn, x, double x)
-WARPSAFE_SIM_DEFINE(double, __int2double_rn, x, int x)
-WARPSAFE_SIM_DEFINE(double, __uint2double_rn, x, unsigned x)
-WARPSAFE_SIM_DEFINE(double, __ll2double_rn, x, long long x)
-WARPSAFE_SIM_DEFINE(double, __ull2double_rn, x, unsigned long long x)
+WARPSAFE_SIM_FORM(float, __int2float_rn, x, int x)
+WARPSAFE_SIM_FORM(float, __uint2float_rn, x, unsigned x)
+WARPSAFE_SIM_FORM(float, __ll2float_rn, x, long long x)
+WARPSAFE_SIM_FORM(float, __ull2float_rn, x, unsigned long long x)
+WARPSAFE_SIM_FORM(float, __double2float_rn, x, double x)
+WARPSAFE_SIM_FORM(double, __int2double_rn, x, int x)
+WARPSAFE_SIM_FORM(double, __uint2double_rn, x, unsigned x)
+WARPSAFE_SIM_FORM(double, __ll2double_rn, x, long long x)
+WARPSAFE_SIM_FORM(double, __ull2double_rn, x, unsigned long long x)
 
 WARPSAFE_SIM_BITS(__float_as_int, int, float)
 WARPSAFE_SIM_BITS(__float_as_uint, unsigned, float)
@@ -125,9 +125,9 @@ WARPSAFE_SIM_BITS(__int_as_float, float, int)
 WARPSAFE_SIM_BITS(__uint_as_float, float, unsigned)
 WARPSAFE_SIM_BITS(__double_as_longlong, long long, double)
 WARPSAFE_SIM_BITS(__longlong_as_double, double, long long)
-WARPSAFE_SIM_DEFINE(int, __double2loint, __double_as_longlong(x), double x)
-WARPSAFE_SIM_DEFINE(int, __double2hiint, __double_as_longlong(x) >> 32, double x)
-WARPSAFE_SIM_DEFINE(double, __hiloint2double,
+WARPSAFE_SIM_FORM(int, __double2loint, __double_as_longlong(x), double x)
+WARPSAFE_SIM_FORM(int, __double2hiint, __double_as_longlong(x) >> 32, double x)
+WARPSAFE_SIM_FORM(double, __hiloint2double,
                        __longlong_as_double(std::uint64_t{high} << 32 | low),
                        unsigned high, unsigned low)
 // clang-format on
@@ -148,5 +148,4 @@ WARPSAFE_SIM_DEFINE(double, __hiloint2double,
 #undef WARPSAFE_SIM_BITS
 #undef WARPSAFE_SIM_BOTH
 #undef WARPSAFE_SIM_ROUNDED
-#undef WARPSAFE_SIM_DEFINE
 // NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)

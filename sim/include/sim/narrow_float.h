@@ -42,21 +42,7 @@ class narrow_float {
     return (bits_ & sign_bit) != 0 ? -value : value;
   }
 
-  // NOLINTBEGIN(bugprone-macro-parentheses)
-#define WARPSAFE_SIM_OPERATOR(sign)                      \
-  narrow_float& operator sign## = (narrow_float other) { \
-    return *this = double{*this} sign double{other};     \
-  }
-  // clang-format off
-  WARPSAFE_SIM_OPERATOR(+)
-  WARPSAFE_SIM_OPERATOR(-)
-  WARPSAFE_SIM_OPERATOR(*)
-  WARPSAFE_SIM_OPERATOR(/)
-#undef WARPSAFE_SIM_OPERATOR
-  // NOLINTEND(bugprone-macro-parentheses)
-
   narrow_float& operator++() { return *this += 1; }
-  // clang-format on
   narrow_float& operator--() { return *this -= 1; }
   narrow_float operator-() const {
     return narrow_raw<FractionBits>{static_cast<unsigned short>(bits_ ^ sign_bit)};
@@ -99,18 +85,22 @@ struct alignas(4) narrow_pair {
 
 // Templates, so that `half * 2.0f` is plain float arithmetic rather than ambiguous.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define WARPSAFE_SIM_OPERATOR(sign)                                                   \
-  template <int Bits>                                                                 \
-  narrow_float<Bits> operator sign(narrow_float<Bits> a, narrow_float<Bits> b) {      \
-    return a sign## = b;                                                              \
-  }                                                                                   \
-  template <int Bits>                                                                 \
-  narrow_pair<Bits> operator sign(narrow_pair<Bits> a, narrow_pair<Bits> b) {         \
-    return {a.x sign b.x, a.y sign b.y};                                              \
-  }                                                                                   \
-  template <int Bits>                                                                 \
-  narrow_pair<Bits>& operator sign## = (narrow_pair<Bits> & a, narrow_pair<Bits> b) { \
-    return a = a sign b;                                                              \
+#define WARPSAFE_SIM_OPERATOR(sign)                                                            \
+  template <int Bits>                                                                          \
+  narrow_float<Bits> operator sign(narrow_float<Bits> a, narrow_float<Bits> b) {               \
+    return double{a} sign double{b};                                                           \
+  }                                                                                            \
+  template <int Bits>                                                                          \
+  narrow_float<Bits>& operator sign## = (narrow_float<Bits> & a, same<narrow_float<Bits>> b) { \
+    return a = a sign b;                                                                       \
+  }                                                                                            \
+  template <int Bits>                                                                          \
+  narrow_pair<Bits> operator sign(narrow_pair<Bits> a, narrow_pair<Bits> b) {                  \
+    return {a.x sign b.x, a.y sign b.y};                                                       \
+  }                                                                                            \
+  template <int Bits>                                                                          \
+  narrow_pair<Bits>& operator sign## = (narrow_pair<Bits> & a, narrow_pair<Bits> b) {          \
+    return a = a sign b;                                                                       \
   }
 // clang-format off
 WARPSAFE_SIM_OPERATOR(+)
@@ -122,8 +112,6 @@ WARPSAFE_SIM_OPERATOR(/)
 }  // namespace warpsafe_sim
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are HIP's.
-#define WARPSAFE_SIM_FORM(type, name, result, ...) \
-  template <class = void> type name(__VA_ARGS__) { return result; }
 #define WARPSAFE_SIM_BINARY(T, T2, name, result)                                          \
   WARPSAFE_SIM_FORM(T, name, result, T a, T b)                                            \
   WARPSAFE_SIM_FORM(T2, name##2, T2(name(a.x, b.x), name(a.y, b.y)), T2 a, T2 b)
