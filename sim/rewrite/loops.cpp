@@ -10,7 +10,9 @@ namespace warp::sim::rewrite {
 namespace {
 
 constexpr const char* go_round = " ::warpsafe_sim::go_round(true) ";
-constexpr const char* body_start = " if (::warpsafe_sim::go_round(true), false) {} else ";
+// Clang does not optimise here and so keeps every block, each of which costs a hook.
+constexpr const char* body_start =
+    is_clang ? "" : " if (::warpsafe_sim::go_round(true), false) {} else ";
 
 void wrap_condition(source& code, range condition) {
   const bool declares = code.find(condition, "=") != condition.last &&

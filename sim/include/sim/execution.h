@@ -22,8 +22,8 @@ struct call_site {
   int line;
   int number = 0;  ///< Tells apart the barriers of one line.
 
-  static constexpr call_site here(const char* file = __builtin_FILE(),
-                                  int line = __builtin_LINE()) {
+  [[gnu::always_inline]] static constexpr call_site here(const char* file = __builtin_FILE(),
+                                                         int line = __builtin_LINE()) {
     return {file, line};
   }
 
@@ -47,7 +47,7 @@ struct exchange {
   std::uint64_t values[max_lanes];
 
   /// ds_bpermute_b32 gives zero for an inactive lane.
-  [[nodiscard]] std::uint64_t value_of(int lane) const {
+  [[nodiscard, gnu::always_inline]] std::uint64_t value_of(int lane) const {
     return (active >> lane & 1U) != 0 ? values[lane] : 0;
   }
 };

@@ -70,7 +70,7 @@ auto& dynamic_shared_array() {
 template <class Found, class Model>
 using as_declared = std::conditional_t<std::is_same_v<Found, Model&>, Model, Found>;
 
-inline bool opaque(bool value) {
+[[gnu::always_inline]] inline bool opaque(bool value) {
   asm volatile("" : "+r"(value));
   return value;
 }
