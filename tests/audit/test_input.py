@@ -6,7 +6,7 @@ import sys
 import unittest
 
 from warpsafe_audit.model import AuditError, Target
-from warpsafe_audit.targets import Expected, parse_list, serving
+from warpsafe_audit.targets import Expected, parse_list, read_record, serving
 from warpsafe_audit.tools import LLVM_READOBJ, Toolbox
 
 from support import CXX, HERE, AuditTest
@@ -64,6 +64,11 @@ class Input(AuditTest):
         ):
             (self.folder / "record.json").write_text(text)
             self.expect(2, ["host", "--record", "record.json"], "not a probe record")
+
+    def test_a_record_may_hold_its_numbers_as_text_as_in_cmake(self) -> None:
+        record = self.folder / "text.json"
+        record.write_text('{"format": "1", "targets": [{"name": "gfx942", "lanes": "64"}]}')
+        self.assertEqual(read_record(record), {Expected("gfx942", ""): 64})
 
     def test_spellings_are_those_of_cmake(self) -> None:
         for typed, meaning in NAMES["spellings"].items():

@@ -68,7 +68,7 @@ def read_record(path: Path) -> dict[Expected, int]:
         if file.size > _RECORD_LIMIT:
             raise ValueError(f"{file.size} bytes")
         record = json.loads(file.read())
-        if record["format"] != 1 or not record["targets"]:
+        if float(record["format"]) != 1 or not record["targets"]:
             raise ValueError(f"format {record['format']} with {len(record['targets'])} targets")
         for target in record["targets"]:
             if float(target["lanes"]) not in (32, 64):
