@@ -46,8 +46,8 @@ bool is_from_a_toolkit(const std::string& path) {
 /// One compilation serves the host and both widths, so it has none of a device pass's macros.
 void warn_of_device_pass_macros(const std::string& path) {
   const std::string text = read_file(path);
-  for (const char* macro :
-       {"__CUDA_ARCH__", "__HIP_DEVICE_COMPILE__", "__AMDGCN_WAVEFRONT_SIZE", "__GFX", "__gfx"}) {
+  for (const char* macro : {"__CUDA_ARCH", "__NVPTX__", "__HIP_DEVICE_COMPILE__", "__HIP_ARCH_",
+                            "__AMDG", "__amdgcn_", "__GFX", "__gfx"}) {
     for (const char* at = text.c_str(); (at = std::strstr(at, macro)) != nullptr; ++at) {
       const char* start = at;
       while (start != text.c_str() &&

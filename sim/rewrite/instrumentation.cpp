@@ -43,12 +43,16 @@ bool uses_volatile(const source& code, const host_libraries& libraries) {
 /// When it optimises, g++ copies a destructor's call to each exit of its scope.
 bool has_device_destructor(const source& code, const host_libraries& libraries) {
   bool is_device = false;
+  bool is_destructor = false;
   for (int at = 0; at < code.size(); ++at) {
-    if (is_device && code.is(at, "~") && code.is(at + 2, "(") && !libraries.hold(at)) {
+    const bool goes_on = !code.is_any(at, {";", "{", "="});
+    is_device = goes_on && (is_device || code.is_any(at, {"__device__", "constexpr"}) ||
+                            code.is_attribute(at, {"device"}));
+    is_destructor = goes_on && (is_destructor || (code.is(at, "~") && code.is(at + 2, "(")));
+    if (((is_device && is_destructor) || code.is_attribute(at, {"cleanup", "__cleanup__"})) &&
+        !libraries.hold(at)) {
       return true;
     }
-    is_device = code.is_any(at, {"__device__", "constexpr"}) ||
-                (is_device && !code.is_any(at, {";", "{", "="}));
   }
   return false;
 }

@@ -120,9 +120,10 @@ void translate_launches(source& code) {
       code.replace(at, is_declared_inline(code, at) ? "" : "inline");
     } else if (code.is(at, "__launch_bounds__") && code.is(at + 1, "(")) {
       code.cut({at, code.next(at + 1)});
-    } else if (code.is(at, "__attribute__") && code.is_any(at + 3, {"host", "device"}) &&
-               code.is(at + 4, ")")) {
-      code.replace(at + 3, "");
+    } else if (code.is_attribute(at, {"host", "device", "optimize", "__optimize__"})) {
+      // AMD's compiler ignores `optimize` too, after which g++ would reorder the blocks.
+      code.cut({at, code.is(at + 1, "(") ? code.next(at + 1) : at + 1});
+      code.replace(at, "unused");
     }
   }
 }

@@ -73,17 +73,19 @@ std::string scope_name(const source& code, const std::vector<int>& open_braces) 
 /// Each variable's name, with the token at which its scope ends.
 using visible_names = std::map<std::string_view, int>;
 
+/// The last token of what starts at `at`, if that is just a __shared__ variable's name; else 0.
+int shared_name(const source& code, int at, const visible_names& visible) {
+  while (code.is(at, "::") || (code.is_word(at) && code.is(at + 1, "::"))) {
+    ++at;
+  }
+  const auto found = visible.find(code[at]);
+  const bool is_shared = found != visible.end() && at < found->second;
+  return is_shared && code.is_any(at + 1, {")", "}", ";", ","}) ? at : 0;
+}
+
 /// The reference must not show through decltype.
 void translate_decltype(source& code, int at, const visible_names& visible) {
-  const auto is_shared = [&](int name) {
-    const auto found = visible.find(code[name]);
-    return found != visible.end() && name < found->second;
-  };
-  int name = at + 2;
-  while (code.is(name, "::") || (code.is_word(name) && code.is(name + 1, "::"))) {
-    ++name;
-  }
-  if (is_shared(name) && code.is(name + 1, ")")) {
+  if (const int name = shared_name(code, at + 2, visible); name != 0 && code.is(name + 1, ")")) {
     std::string model;
     for (int part = at + 2; part < name; ++part) {
       model += code[part];
@@ -91,9 +93,24 @@ void translate_decltype(source& code, int at, const visible_names& visible) {
     code.insert_before(at, " ::warpsafe_sim::as_declared<");
     code.insert_after(name + 1,
                       ", decltype(" + model.append("warpsafe_shared_").append(code[name]) + ")>");
-  } else if (code.is(name, "auto") && code.is(name + 3, "=") && is_shared(name + 4) &&
-             code.is(name + 5, ";")) {
-    code.refuse(name + 4, "no decltype(auto) of a __shared__ variable", "write auto, or the type");
+  }
+}
+
+/// Adds where each initialiser or result starts from which the decltype(auto) at `at` deduces.
+void find_deductions(const source& code, int at, std::set<int>& starts) {
+  if (code.is_name(at + 4) && code.is_any(at + 5, {"(", "{"})) {
+    starts.insert(at + 6);
+  }
+  for (; at < code.size() && code.partner(at) >= at && !code.is_any(at, {";", "{"});
+       at = code.next(at)) {
+    if (code.is(at, "=")) {
+      starts.insert(at + 1);
+    }
+  }
+  for (int inside = at; code.is(at, "{") && inside < code.partner(at); ++inside) {
+    if (code.is(inside, "return")) {
+      starts.insert(inside + 1);
+    }
   }
 }
 
@@ -155,13 +172,20 @@ void translate_shared_memory(source& code) {
   std::vector<int> open_braces;
   std::set<std::string> declared;
   visible_names visible;
+  std::set<int> deductions;
   for (int at = 0; at < code.size(); ++at) {
-    if (code.is(at, "{")) {
+    if (deductions.count(at) != 0 && shared_name(code, at, visible) != 0) {
+      code.refuse(at, "no decltype(auto) of a __shared__ variable", "write auto, or the type");
+    } else if (code.is(at, "{")) {
       open_braces.push_back(at);
     } else if (code.is(at, "}")) {
       open_braces.pop_back();
     } else if (code.is(at, "__shared__")) {
       translate_declaration(code, at, open_braces, declared, visible);
+    } else if (code.is_attribute(at, {"shared"})) {  // A host compiler would ignore it.
+      code.refuse(at, "__shared__", "write that for the attribute");
+    } else if (code.is(at, "decltype") && code.is(at + 2, "auto") && code.is(at + 3, ")")) {
+      find_deductions(code, at, deductions);
     } else if (code.is_any(at, {"decltype", "__decltype"})) {
       translate_decltype(code, at, visible);
     }

@@ -126,9 +126,10 @@ void source::read_directive(char* start, char* end, int& line, int& file) {
     file = static_cast<int>(files_.size()) - 1;
     return;
   }
-  // Loop hints mean nothing here, and must stand directly before a loop.
-  for (const char* hint : {"#pragma unroll", "#pragma nounroll", "#pragma clang loop",
-                           "#pragma GCC unroll", "#pragma GCC ivdep", "#pragma nv_"}) {
+  // Loop hints must stand directly before a loop, and the optimiser's settings are ours to choose.
+  for (const char* hint :
+       {"#pragma unroll", "#pragma nounroll", "#pragma clang loop", "#pragma GCC unroll",
+        "#pragma GCC ivdep", "#pragma GCC optimize", "#pragma nv_"}) {
     if (std::strncmp(start, hint, std::strlen(hint)) == 0) {
       std::memset(start, ' ', end - start);
     }
@@ -185,6 +186,16 @@ bool source::is_word(int at) const {
 bool source::is_name(int at) const {
   return is_word(at) && !is_any(at, {"return", "else", "do", "if", "for", "while", "switch", "case",
                                      "constexpr", "throw", "and", "or", "not", "__extension__"});
+}
+
+bool source::is_attribute(int at, std::initializer_list<const char*> names) const {
+  if (!is_any(at, names)) {
+    return false;
+  }
+  while (is(at - 1, ",")) {
+    at = is(at - 2, ")") ? partner(at - 2) - 1 : at - 2;
+  }
+  return is(at - 1, "::") ? is(at - 2, "gnu") : is(at - 1, "(") && is(at - 3, "__attribute__");
 }
 
 int source::next(int at) const { return (partner(at) > at ? partner(at) : at) + 1; }

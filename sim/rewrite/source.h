@@ -50,6 +50,8 @@ class source {
   [[nodiscard]] bool is_word(int at) const;
   /// A word that can end an operand or name a function.
   [[nodiscard]] bool is_name(int at) const;
+  /// A word in the list of an `__attribute__((...))`, or after `gnu::`.
+  [[nodiscard]] bool is_attribute(int at, std::initializer_list<const char*> names) const;
   [[nodiscard]] int line(int at) const { return tokens_[at].line; }
   [[nodiscard]] const source_file& file(int at) const { return files_[tokens_[at].file]; }
   [[nodiscard]] const std::vector<source_file>& files() const { return files_; }

@@ -94,6 +94,75 @@ function(test_a_parent_tests_both_widths)
   endforeach()
 endfunction()
 
+# The translation decides these once for each file, so each spelling has its own.
+function(test_a_construct_means_the_same_in_every_spelling)
+  set(leave "__device__ inline void leave(int** out) { **out = __popcll(__activemask()); }\n")
+  set(early "if (threadIdx.x % 2) return; *out = 0;")
+  set(scope "__global__ void k(int* out) { out += threadIdx.x; guard g{out}; ${early} }")
+  # The destructor has the file compiled at -O0, with none of the optimiser's passes switched off.
+  set(
+    branches
+    "void k(int* out) { int r = 0; if (threadIdx.x % 2) r = __any(1); int lanes = __popcll(__ballot(1));
+    if (threadIdx.x % 2) r += __any(1); out[threadIdx.x] = lanes + r - threadIdx.x % 2 * 2; }
+    struct unoptimised { __device__ ~unoptimised() {} };"
+  )
+  set(
+    attribute
+    "struct guard { int* out; __attribute__((host, device)) ~guard() { leave(&out); } }; ${scope}"
+  )
+  set(trailing "struct guard { int* out; ~guard() __device__ { leave(&out); } }; ${scope}")
+  set(
+    cleanup
+    "__global__ void k(int* all) { [[gnu::cleanup(leave)]] int* out = all + threadIdx.x; ${early} }"
+  )
+  set(optimize "__global__ __attribute__((noinline, optimize(\"O3\"))) ${branches}")
+  set(pragma "#pragma GCC optimize(\"O3\")\n__global__ ${branches}")
+  set(
+    answered
+    attribute
+    trailing
+    cleanup
+    optimize
+    pragma
+  )
+
+  set(assigned "__device__ void f() { decltype(auto) copy = ::s; }")
+  set(braced "__device__ void f() { decltype(auto) copy{s}; }")
+  set(returned "__device__ decltype(auto) f() { __shared__ int own; return own; }")
+  set(lambda "__device__ void f() { []() -> decltype(auto) { return s; }(); }")
+  set(raw "__device__ void f() { static __attribute__((shared)) int own; }")
+  set(
+    refused
+    assigned
+    braced
+    returned
+    lambda
+    raw
+  )
+
+  foreach(name IN LISTS answered refused)
+    write_file(
+      ${name}.hip
+      "__shared__ int s;\n${leave}${${name}}
+      __device__ decltype(auto) reference() { decltype(auto) same = (s); return same; }
+      int main() { int out[32]; k<<<1, 32>>>(out); return std::count(out, out + 32, 32) != 32; }"
+    )
+    string(APPEND programs "add_executable(${name})\nwarpsafe_add_sources(${name} ${name}.hip)\n")
+  endforeach()
+  write_project("${programs}")
+  configure(sim32)
+  foreach(name IN LISTS answered)
+    build(${name})
+    expect_success()
+    run("${build_dir}/${name}")
+    expect_equal("${name}: ${status}${output}" "${name}: 0")
+  endforeach()
+  foreach(name IN LISTS refused)
+    build(${name})
+    expect_failure("${name}.hip:3: error: [^\n]*\n  expected: (no decltype.auto. of a )?__shared__")
+  endforeach()
+endfunction()
+
 function(test_add_test_refuses_bad_arguments)
   foreach(arguments IN ITEMS "sum" "NAME sum" "NAME sum COMMAND sum SEEDS many")
     write_project("warpsafe_add_test(${arguments})")
