@@ -6,11 +6,8 @@
 
 #include <type_traits>
 
-/// CUDA's masks have 32 bits. At 64 lanes the simulator reports the lanes that they leave out.
-template <class Mask>
-struct warpsafe_sim::is_sync_mask<Mask,
-                                  std::enable_if_t<std::is_integral_v<Mask> && sizeof(Mask) == 4>>
-    : std::true_type {};
+template <class T>
+struct warpsafe_sim::follows_cuda<T, std::void_t<T>> : std::true_type {};
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's.
 template <class Word, class = std::enable_if_t<std::is_integral_v<Word> && sizeof(Word) == 4>>
@@ -40,6 +37,9 @@ WARPSAFE_SIM_SCOPED(atomicInc, _block) WARPSAFE_SIM_SCOPED(atomicDec, _block)
 WARPSAFE_SIM_SCOPED(atomicInc, _system) WARPSAFE_SIM_SCOPED(atomicDec, _system)
 WARPSAFE_SIM_SCOPED(atomicCAS, _block)
 #undef WARPSAFE_SIM_SCOPED
+template <class T> T __ldca(const T* address) { return *address; }
+template <class T> T __ldcg(const T* address) { return *address; }
+template <class T> T __ldcs(const T* address) { return *address; }
 
 inline void __trap(warpsafe_sim::call_site site = warpsafe_sim::call_site::here()) {
   warpsafe_sim::trap(site);

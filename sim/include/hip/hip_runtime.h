@@ -1,5 +1,5 @@
 // The part of HIP's kernel language that the simulator implements. See docs/simulator.md.
-#pragma once
+// No guard: the translation includes this first, and a file may define HIP's options after that.
 
 #include <hip/hip_runtime_api.h>
 #include <sim/atomics.h>
@@ -38,6 +38,8 @@
 #define hipGridDim_y gridDim.y
 #define hipGridDim_z gridDim.z
 
-/// Nanoseconds of the host's clock.
-long long clock64();
-inline long long wall_clock64() { return clock64(); }
+#if defined(HIP_ENABLE_EXTRA_WARP_SYNC_TYPES) && !defined(WARPSAFE_SIM_EXTRA_TYPES)
+#define WARPSAFE_SIM_EXTRA_TYPES
+template <class T>
+struct warpsafe_sim::is_reducible<T, std::void_t<T>> : std::true_type {};
+#endif

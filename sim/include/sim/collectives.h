@@ -10,13 +10,19 @@
 
 namespace warpsafe_sim {
 
-/// <cuda_runtime.h> adds the 32-bit integers.
-template <class Mask, class = void>
-struct is_sync_mask : std::bool_constant<std::is_integral_v<Mask> && sizeof(Mask) == 8> {};
+/// Made true by <cuda_runtime.h>, which admits the types that only CUDA's calls take.
+template <class T, class = void>
+struct follows_cuda : std::false_type {};
+
+/// Made true for the other types by HIP_ENABLE_EXTRA_WARP_SYNC_TYPES.
+template <class T, class = void>
+struct is_reducible : std::bool_constant<std::is_integral_v<T> && sizeof(T) == 4> {};
 
 template <class Mask>
 request with_mask(Mask mask, call_site site) {
-  static_assert(is_sync_mask<Mask>::value,
+  // CUDA's masks have 32 bits. At 64 lanes the simulator reports the lanes that they leave out.
+  static_assert(std::is_integral_v<Mask> &&
+                    (sizeof mask == 8 || (sizeof mask == 4 && follows_cuda<Mask>::value)),
                 "warpsafe: as in HIP, the mask must be a 64-bit integer; 32 bits would leave out "
                 "lanes 32 to 63. Use __activemask() or a ballot, and __syncwarp() with no mask");
   const std::uint64_t wave = ~std::uint64_t{0} >> (max_lanes - warpSize);
@@ -107,6 +113,9 @@ inline std::uint64_t match_all(tally result, int* agreed) {
 
 template <class T, class Combine>
 T reduce(const request& part, T value, Combine combine) {
+  static_assert(is_reducible<T>::value,
+                "warpsafe: ROCm refuses this type or cuts it to 32 bits; reduce an int or an "
+                "unsigned, or define HIP_ENABLE_EXTRA_WARP_SYNC_TYPES");
   bool first = true;
   gather(part, value, [&](int /*from*/, T other) {
     value = first ? other : combine(value, other);

@@ -14,6 +14,10 @@ extern __thread dim3 blockDim;
 extern __thread dim3 gridDim;
 extern __thread int warpSize;
 
+/// Nanoseconds of the host's clock.
+long long clock64();
+inline long long wall_clock64() { return clock64(); }
+
 namespace warpsafe_sim {
 
 /// The caller's place in the source, when used as a default argument.

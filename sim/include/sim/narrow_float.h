@@ -112,9 +112,10 @@ WARPSAFE_SIM_OPERATOR(/)
 }  // namespace warpsafe_sim
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are HIP's.
-#define WARPSAFE_SIM_BINARY(T, T2, name, result)                                          \
-  WARPSAFE_SIM_FORM(T, name, result, T a, T b)                                            \
+#define WARPSAFE_SIM_PAIRWISE(T2, name)                                                   \
   WARPSAFE_SIM_FORM(T2, name##2, T2(name(a.x, b.x), name(a.y, b.y)), T2 a, T2 b)
+#define WARPSAFE_SIM_BINARY(T, T2, name, result)                                          \
+  WARPSAFE_SIM_FORM(T, name, result, T a, T b) WARPSAFE_SIM_PAIRWISE(T2, name)
 #define WARPSAFE_SIM_COMPARE(T, T2, name, sign)                                           \
   WARPSAFE_SIM_FORM(bool, __h##name, float{a} sign float{b}, T a, T b)                    \
   WARPSAFE_SIM_FORM(T2, __h##name##2, T2(a.x sign b.x, a.y sign b.y), T2 a, T2 b)         \
@@ -149,8 +150,8 @@ WARPSAFE_SIM_OPERATOR(/)
   WARPSAFE_SIM_BINARY(T, T2, __hadd, a + b)                                               \
   WARPSAFE_SIM_BINARY(T, T2, __hsub, a - b)                                               \
   WARPSAFE_SIM_BINARY(T, T2, __hmul, a * b)                                               \
-  WARPSAFE_SIM_BINARY(T, T2, __hmax, ::fmaxf(a, b))                                       \
-  WARPSAFE_SIM_BINARY(T, T2, __hmin, ::fminf(a, b))                                       \
+  WARPSAFE_SIM_FORM(T, __hmax, ::fmaxf(a, b), T a, T b)                                   \
+  WARPSAFE_SIM_FORM(T, __hmin, ::fminf(a, b), T a, T b)                                   \
   WARPSAFE_SIM_FORM(T, __hdiv, a / b, T a, T b)                                           \
   WARPSAFE_SIM_FORM(T2, __h2div, a / b, T2 a, T2 b)                                       \
   WARPSAFE_SIM_FORM(T, __hfma, ::fma(double{a}, double{b}, double{c}), T a, T b, T c)     \

@@ -163,6 +163,40 @@ function(test_a_construct_means_the_same_in_every_spelling)
   endforeach()
 endfunction()
 
+function(compile_calls prologue calls)
+  write_file(
+    calls.cpp
+    "${prologue}\nvoid f(long long* wide, float* real, __half* narrow, __half2 pair) { ${calls}; }"
+  )
+  run(
+    "${cxx_compiler}" -std=c++17 -fsyntax-only "-I${source_dir}/sim/include" -include hip/hip_fp16.h
+    "${project_dir}/calls.cpp"
+  )
+  return(PROPAGATE status output)
+endfunction()
+
+# ROCm 7.2 refuses these calls, but for __reduce_or_sync, whose value it cuts to 32 bits.
+function(test_types_for_which_rocm_lacks_a_call)
+  set(atomics "atomicAdd(wide, 1), atomicAdd(narrow, *narrow), atomicOr_system(wide, 1)")
+  compile_calls("" "${atomics}, __ldcg(real), __hmax2(pair, pair)")
+  expect_failure(
+    "ROCm has no atomicAdd for this type" "ROCm has no atomicOr_system" "error[^\n]*__ldcg"
+    "error[^\n]*__hmax2"
+  )
+  compile_calls("#include <cuda_fp16.h>" "${atomics}, __ldcg(real), __hmax2(pair, pair)")
+  expect_success()
+
+  foreach(call IN ITEMS "__reduce_or_sync(~0ULL, *wide)" "__reduce_add_sync(~0ULL, *real)")
+    compile_calls("" "${call}")
+    expect_failure("ROCm refuses this type or cuts it to 32 bits")
+  endforeach()
+  compile_calls(
+    "#define HIP_ENABLE_EXTRA_WARP_SYNC_TYPES\n#include <hip/hip_runtime.h>"
+    "__reduce_or_sync(~0ULL, *wide), atomicMax(wide, 1), unsafeAtomicAdd(narrow, __ldcg(narrow))"
+  )
+  expect_success()
+endfunction()
+
 function(test_add_test_refuses_bad_arguments)
   foreach(arguments IN ITEMS "sum" "NAME sum" "NAME sum COMMAND sum SEEDS many")
     write_project("warpsafe_add_test(${arguments})")
