@@ -51,8 +51,7 @@ std::string lookup_command(const std::vector<std::uintptr_t>& addresses) {
 
 std::string describe_callers(const std::vector<std::uintptr_t>& addresses, call_site site) {
   // NOLINTNEXTLINE(bugprone-command-processor): the one variable word is quoted.
-  std::FILE* const lines =
-      addresses.empty() ? nullptr : popen(lookup_command(addresses).c_str(), "r");
+  std::FILE* const lines = popen(lookup_command(addresses).c_str(), "r");
   if (lines == nullptr) {
     return {};
   }

@@ -157,7 +157,8 @@ std::function<void()> prepare_report(const finding& what, const path* where) {
     if (!log.calls.emplace(headline, callers).second) {
       return;
     }
-    const std::string place = headline + describe_callers(callers, site);
+    const std::string place =
+        callers.empty() ? headline : headline + describe_callers(callers, site);
     if (log.headlines.insert(place + kernel).second) {
       std::fputs((place + details).c_str(), stderr);
       log.text += place + details;

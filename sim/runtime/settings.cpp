@@ -25,8 +25,8 @@ std::vector<std::string> words_of(const char* variable) {
   return {std::istream_iterator<std::string>(words), {}};
 }
 
-bool refuse(const char* variable, const std::string& word, const std::string& remedy) {
-  std::fprintf(stderr, "warpsafe: %s has '%s', so nothing runs; %s\n", variable, word.c_str(),
+bool refuse(const char* variable, const char* word, const std::string& remedy) {
+  std::fprintf(stderr, "warpsafe: %s has '%s', so nothing runs; %s\n", variable, word,
                remedy.c_str());
   return false;
 }
@@ -38,7 +38,7 @@ std::vector<int> read_widths() {
   std::vector<int> widths;
   for (const std::string& name : words_of("WARPSAFE_SIM_DEVICES")) {
     if (name != "sim32" && name != "sim64") {
-      refuse("WARPSAFE_SIM_DEVICES", name, "list only sim32 and sim64");
+      refuse("WARPSAFE_SIM_DEVICES", name.c_str(), "list only sim32 and sim64");
       return {};
     }
     widths.push_back(std::stoi(name.substr(3)));
@@ -67,7 +67,7 @@ bool read_ignored(std::set<std::string>& ignored) {
   }
   for (const std::string& word : words_of("WARPSAFE_SIM_IGNORE")) {
     if (known.find(' ' + word + ' ') == std::string::npos) {
-      return refuse("WARPSAFE_SIM_IGNORE", word, "choose from:" + known);
+      return refuse("WARPSAFE_SIM_IGNORE", word.c_str(), "choose from:" + known);
     }
     ignored.insert(word);
   }
