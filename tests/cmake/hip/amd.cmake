@@ -165,6 +165,7 @@ function(test_a_check_covers_every_architecture_of_its_target)
     ITEMS
       "set_property(TARGET own PROPERTY HIP_ARCHITECTURES gfx942:xnack-)"
       "set_property(SOURCE own.hip PROPERTY COMPILE_OPTIONS --offload-arch=gfx1100,gfx942)"
+      "set(CMAKE_BUILD_TYPE Release)\nset(CMAKE_HIP_FLAGS_RELEASE --offload-arch=gfx942)"
       "add_library(hip::device INTERFACE IMPORTED)
       target_compile_options(hip::device INTERFACE $<$<COMPILE_LANGUAGE:CXX>:--offload-arch=gfx942>)
       target_link_libraries(own hip::device)"
