@@ -17,9 +17,18 @@ ANSWERS = {
     "tile_of_64": ("wrong 1 of 1", "wrong 0 of 1"),
     "grid_of_2_to_the_32": ("legal, and too long to simulate", "launch refused"),
 }
+UNKNOWN_TO_HIP = "HIP runtime does not know this target"
 
 
 class Programs(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.knows_gfx950 = UNKNOWN_TO_HIP not in run("gfx950", "generic").stderr
+
+    def skip_if_unknown(self, target):
+        if target == "gfx950" and not self.knows_gfx950:
+            self.skipTest("this HIP runtime is older than gfx950")
+
     def assert_right(self, result):
         self.assertRegex(result.stdout, r"(?m)^wrong 0 of \d+\n\Z", result.stderr)
         self.assertEqual((result.returncode, result.stderr), (0, ""))
@@ -30,12 +39,15 @@ class Programs(unittest.TestCase):
         for target in LANES:
             for name in names:
                 with self.subTest(target=target, scenario=name):
+                    self.skip_if_unknown(target)
                     self.assert_right(run(target, "features", name))
 
     def test_printf_prints(self):
         for target in LANES:
-            lines = run(target, "features", "printf").stdout.splitlines()[:-1]
-            self.assertCountEqual(lines, [f"thread {n} says hello 2.5" for n in (0, 40, 80)])
+            with self.subTest(target=target):
+                self.skip_if_unknown(target)
+                lines = run(target, "features", "printf").stdout.splitlines()[:-1]
+                self.assertCountEqual(lines, [f"thread {n} says hello 2.5" for n in (0, 40, 80)])
 
     def test_width_faults_give_the_cards_answers(self):
         names = scenarios("widths")
@@ -57,7 +69,16 @@ class Programs(unittest.TestCase):
     def test_generic_code(self):
         for target in ("gfx942", "gfx950", "gfx1031", "gfx1151", "gfx11-generic", "gfx1200"):
             with self.subTest(target=target):
+                self.skip_if_unknown(target)
                 self.assert_right(run(target, "generic"))
+
+    def test_a_device_that_hip_passes_over_fails_a_run_that_would_pass(self):
+        if self.knows_gfx950:
+            self.skipTest("this HIP runtime knows every target")
+        result = run("gfx942,gfx950", "generic")
+        self.assertIn("wrong 0 of", result.stdout)
+        self.assertEqual(result.returncode, CANNOT_GO_ON)
+        self.assertIn("supports gfx950", result.stderr)
 
     def test_features_of_a_target_choose_the_code(self):
         self.assert_right(run("gfx90a:xnack+", "flags"))

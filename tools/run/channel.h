@@ -31,6 +31,8 @@ struct message {
     launch,  ///< `about.kernel` ran on `about.target`.
     progress,
     caution,  ///< `text` says what was not checked.
+    offered,  ///< HIP asked what chip a device is, which is `text`.
+    taken,    ///< HIP went on to use that device.
   };
 
   topic subject = topic::started;

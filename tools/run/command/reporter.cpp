@@ -44,6 +44,12 @@ void reporter::hear(const message& note) {
     case message::topic::progress:
       std::cerr << (chosen_.is_quiet ? "" : "warpsafe-run: " + note.text + '\n');
       break;
+    case message::topic::offered:
+      offered_.insert(note.text);
+      break;
+    case message::topic::taken:
+      taken_.insert(note.text);
+      break;
     case message::topic::caution:
       if (cautions_.insert(note.text).second) {
         std::cerr << "warpsafe-run: " << note.text << '\n';
@@ -66,7 +72,20 @@ void reporter::add(const finding& fault) {
   }
 }
 
-void reporter::finish(bool has_failed) const {
+void reporter::finish(bool has_failed) {
+  // HIP passes over such a device without a word, and tests may then skip themselves and pass.
+  for (const std::string& chip : offered_) {
+    if (!taken_.contains(chip)) {
+      has_stopped = true;
+      std::cerr << to_text(
+          {.kind = "rocm",
+           .summary = "the program's HIP runtime does not know this target",
+           .target = chip,
+           .expected = "a HIP runtime that supports " + chip,
+           .found = "one that passed the device over",
+           .remedy = "use a newer ROCm, or give --arch another target of this width"});
+    }
+  }
   if (chosen_.shows_statistics) {
     std::cerr << work_.table();
   }

@@ -17,7 +17,7 @@ class reporter {
   void add(const finding& fault);
 
   /// Prints the totals and writes the files.
-  void finish(bool has_failed) const;
+  void finish(bool has_failed);
 
   [[nodiscard]] bool has_findings() const { return !findings_.empty(); }
 
@@ -30,6 +30,8 @@ class reporter {
   const options& chosen_;
   std::set<std::string> places_;
   std::set<std::string> cautions_;
+  std::set<std::string> offered_;
+  std::set<std::string> taken_;
   std::vector<finding> findings_;
   std::optional<finding> hint_;
   statistics work_;

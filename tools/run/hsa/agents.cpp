@@ -245,6 +245,9 @@ hsa_status_t hsa_isa_get_info_alt(hsa_isa_t isa, hsa_isa_info_t attribute, void*
     case HSA_ISA_INFO_NAME_LENGTH:
       return give<u32>(value, isa_name(isa).size() + 1);
     case HSA_ISA_INFO_NAME:
+      if (is_in_hip(__builtin_return_address(0))) {
+        tell({.subject = message::topic::offered, .text = device_of({isa.handle / 2})->spec.chip});
+      }
       return give_text(value, isa_name(isa));
     default:
       stop_unmodelled(concat("attribute ", hex{attribute}, " of hsa_isa_get_info_alt"));

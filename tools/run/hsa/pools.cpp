@@ -71,6 +71,9 @@ void return_bytes(hsa_amd_memory_pool_t pool, u64 size) { used_bytes(owner_of(po
 hsa_status_t hsa_amd_agent_iterate_memory_pools(
     hsa_agent_t agent, hsa_status_t (*callback)(hsa_amd_memory_pool_t, void*), void* data) {
   const bool is_host = device_of(agent) == nullptr;
+  if (!is_host) {
+    tell({.subject = message::topic::taken, .text = device_of(agent)->spec.chip});
+  }
   hsa_status_t status = HSA_STATUS_SUCCESS;
   for (const role which :
        is_host ? std::array{fine, special, coarse} : std::array{coarse, fine, special}) {

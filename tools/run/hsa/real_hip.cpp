@@ -38,12 +38,15 @@ void* wrapper_for(const char* name) {
 void* find_wrapped(void* library, const char* name) {
   void* const wrapper = wrapper_for(name);
   void* const function = real_dlsym()(library, name);  // Last, so that dlerror speaks of this.
-  Dl_info owner{};
-  return wrapper != nullptr && dladdr(function, &owner) != 0 && is_hip(owner.dli_fname) ? wrapper
-                                                                                        : function;
+  return wrapper != nullptr && is_in_hip(function) ? wrapper : function;
 }
 
 }  // namespace
+
+bool is_in_hip(const void* address) {
+  Dl_info owner{};
+  return dladdr(address, &owner) != 0 && is_hip(owner.dli_fname);
+}
 
 extern "C" [[gnu::visibility("hidden"), gnu::used]] symbol_finder warpsafe_choose_dlsym(
     void* library, const char* name) {

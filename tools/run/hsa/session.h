@@ -71,6 +71,9 @@ void tell(const message& note);
 /// For a call, or a part of one, that the runner has no meaning for.
 [[noreturn]] void stop_unmodelled(const std::string& what);
 
+/// Whether the HIP runtime's library holds this code.
+bool is_in_hip(const void* address);
+
 /// Runs `body`, and stops the run if it throws. No exception may reach HIP.
 template <class Body>
 auto or_stop(Body body) {
