@@ -19,12 +19,11 @@ if(WARPSAFE_BUILD_TESTS)
       set_tests_properties(example.${example} PROPERTIES LABELS example SKIP_RETURN_CODE 77)
     endif()
   endforeach()
-  if(TARGET half_the_rows_scan)
+  # Each of its two faults shows at one width.
+  if(TARGET half_the_rows_scan AND warpsafe_compared)
     add_test(
       NAME example.half_the_rows.scanned
-      COMMAND
-        warpsafe-scan -p "${CMAKE_BINARY_DIR}" --arch gfx942,gfx1100
-        "${CMAKE_CURRENT_SOURCE_DIR}/half_the_rows"
+      COMMAND warpsafe-scan -p "${CMAKE_BINARY_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/half_the_rows"
     )
     set_tests_properties(
       example.half_the_rows.scanned

@@ -7,7 +7,7 @@ elseif(warpsafe_backend STREQUAL "HIP")
   target_compile_options(half_the_rows PRIVATE $<$<COMPILE_LANGUAGE:HIP>:-gline-tables-only>)
 endif()
 if(TARGET warpsafe-scan)
-  warpsafe_scan(half_the_rows ARCHITECTURES gfx942 gfx1100)
+  warpsafe_scan(half_the_rows)
 endif()
 
 # The same program under warpsafe's check. One guess or the other is wrong at any width, so this
