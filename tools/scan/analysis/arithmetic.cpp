@@ -214,10 +214,10 @@ value walker::walk_arithmetic(const node& step) {
                                                  : what == operation::subtract &&
                                                        left.counts_threads && !right.counts_threads;
   find_cut(step, left, right, result);
-  if (what == operation::subtract) {  // __ffsll(mask) - 1, or 63 - __clzll(mask)
-    result.lane_in = right.number() == 1              ? left.lane_in
-                     : left.number() == wide_wave - 1 ? right.lane_in
-                                                      : nullptr;
+  if (what == operation::subtract && right.number() == 1) {
+    result.lane_in = left.lane_in;  // __ffsll(mask) - 1
+  } else if (what == operation::subtract && left.number() == wide_wave - 1) {
+    result.lane_in = right.lane_in;  // 63 - __clzll(mask)
   }
 
   if ((left.mask != nullptr || right.mask != nullptr) &&
