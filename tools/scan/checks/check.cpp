@@ -23,6 +23,11 @@ report::place place_of(std::string label, const site& at) {
   return {.label = std::move(label), .file = std::string(at.file), .line = at.line};
 }
 
+const cut* lane_cut(const value& lane) {
+  const formula* known = without_conversions(lane.known);
+  return known == nullptr ? nullptr : known->lane_of;
+}
+
 std::string describe(std::int64_t number, const named_constant* origin) {
   return origin == nullptr ? concat(number) : concat(number, ", from ", origin->name);
 }

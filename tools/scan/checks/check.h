@@ -37,6 +37,9 @@ class verdicts {
 
 report::place place_of(std::string label, const site& at);
 
+/// The group in which `lane` is a thread's position, or null.
+const cut* lane_cut(const value& lane);
+
 /// "32, from WARP_SIZE" or "32".
 std::string describe(std::int64_t number, const named_constant* origin);
 

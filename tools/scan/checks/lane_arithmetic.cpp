@@ -261,20 +261,18 @@ void mixtures::check_round(const exchange& call) {
 
 /// The last lane is named by one size, and lanes are numbered by the other.
 void mixtures::check_position(const calculation& step) {
-  if (step.source->is != form::arithmetic || (step.source->computes != operation::equal &&
-                                              step.source->computes != operation::not_equal)) {
+  if (step.source->is != form::arithmetic || !is_equality(step.source->computes)) {
     return;
   }
   const value& position = step.left.number() ? step.left : step.right;
-  const formula* lane = without_conversions((step.left.number() ? step.right : step.left).known);
-  if (lane == nullptr || lane->lane_of == nullptr || lane->lane_of->period != narrow_wave ||
-      position.number() != wide_wave - 1 || lane->lane_of->by_width == position.from.by_width ||
-      is_wrong_width(about_, position.from.origin)) {
+  const cut* group = lane_cut(step.left.number() ? step.right : step.left);
+  if (group == nullptr || group->period != narrow_wave || position.number() != wide_wave - 1 ||
+      group->by_width == position.from.by_width || is_wrong_width(about_, position.from.origin)) {
     return;
   }
-  out_.add(position.from.by_width ? lane->lane_of->at : step.at,
+  out_.add(position.from.by_width ? group->at : step.at,
            {.summary = "a lane number below 32 is compared with 63",
-            .related = {place_of("lane", lane->lane_of->at), place_of("test", step.at)},
+            .related = {place_of("lane", group->at), place_of("test", step.at)},
             .expected = "a test that the last lane passes",
             .found = "a test that no lane passes",
             .remedy = use_one_size});

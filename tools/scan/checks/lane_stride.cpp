@@ -31,11 +31,6 @@ class layouts {
   verdicts& out_;
 };
 
-const cut* lane_cut(const value& lane) {
-  const formula* known = without_conversions(lane.known);
-  return known == nullptr ? nullptr : known->lane_of;
-}
-
 maybe_number layouts::rise(const value& number, const sample& to) const {
   const maybe_number first = evaluate(number.known, seen_.block, {});
   const maybe_number second = evaluate(number.known, seen_.block, to);

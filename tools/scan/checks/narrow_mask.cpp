@@ -89,8 +89,7 @@ std::string how_narrowed(const trace& seen, const calculation& step, const excha
   if (source.is == form::convert) {
     return concat("a conversion to ", int{source.type.bits}, " bits");
   }
-  const bool is_test =
-      source.computes == operation::equal || source.computes == operation::not_equal;
+  const bool is_test = is_equality(source.computes);
   if ((is_test || source.computes == operation::bit_and) && other.number() == lower_half) {
     return is_test ? "a comparison with 0xffffffff" : "a bitwise and with 0xffffffff";
   }
@@ -141,16 +140,15 @@ void check_found_lane(const trace& seen, const calculation& step, verdicts& out)
       asks_for_half(seen, *mask)) {
     return;
   }
-  const formula* lane = without_conversions((is_right ? step.left : step.right).known);
-  const cut* group = lane == nullptr ? nullptr : lane->lane_of;
+  const cut* group = lane_cut(is_right ? step.left : step.right);
   if (is_right && source.computes == operation::shift_left && source.type.bits == narrow_wave) {
     out.add(step.at, {.summary = "a shift by a lane number assumes 32 bits",
                       .related = {place_of("mask", mask->at)},
                       .expected = "a shift by 0 to 31",
                       .found = "a shift by any lane that a mask of 64 bits has",
                       .remedy = use_64_bits});
-  } else if ((source.computes == operation::equal || source.computes == operation::not_equal) &&
-             group != nullptr && group->period == narrow_wave && !group->is_subdivision) {
+  } else if (is_equality(source.computes) && group != nullptr && group->period == narrow_wave &&
+             !group->is_subdivision) {
     out.add(step.at,
             {.summary = "a lane from a mask is compared with a lane number below 32",
              .related = {place_of("mask", mask->at), place_of("lane", group->at)},
@@ -201,8 +199,7 @@ void check_members(const evidence& about, const exchange& call, verdicts& out) {
 /// The opposite fault: 32 lanes never fill 64 bits.
 void check_full_mask(const calculation& step, verdicts& out) {
   const node& source = *step.source;
-  const bool is_test = source.is == form::arithmetic && (source.computes == operation::equal ||
-                                                         source.computes == operation::not_equal);
+  const bool is_test = source.is == form::arithmetic && is_equality(source.computes);
   const value& other = step.left.mask != nullptr ? step.right : step.left;
   if (is_test && (step.left.mask != nullptr || step.right.mask != nullptr) &&
       other.number() == -1 && !step.left.has_spare_bits && !step.right.has_spare_bits) {

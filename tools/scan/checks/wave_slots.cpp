@@ -34,6 +34,16 @@ std::optional<block_shape> block_for(const evidence& about, const array_access& 
   return is_by_lane ? std::optional(block_shape{.size = {wide_wave, 1, 1}}) : std::nullopt;
 }
 
+report::finding too_short(const evidence& about, const array_access& access, std::string expected,
+                          std::string found) {
+  return {.summary = concat("the array ", about.pass.variables[access.place.variable].name,
+                            " is too short at ", about.pass.lanes, " lanes"),
+          .related = {place_of("used", access.at)},
+          .expected = std::move(expected),
+          .found = std::move(found),
+          .remedy = size_for_both};
+}
+
 void check_bounds(const evidence& about, const array_access& access, verdicts& out) {
   const variable& array = about.pass.variables[access.place.variable];
   const formula* index = access.place.index;
@@ -53,12 +63,8 @@ void check_bounds(const evidence& about, const array_access& access, verdicts& o
       })) {
     const site& sized = access.place.bytes != 0 ? about.launched->at : array.defined;
     out.add(sized.is_users ? sized : access.at,
-            {.summary =
-                 concat("the array ", array.name, " is too short at ", about.pass.lanes, " lanes"),
-             .related = {place_of("used", access.at)},
-             .expected = concat("an index below ", access.place.length),
-             .found = concat("index ", slot, " in a block of ", block->threads(), " threads"),
-             .remedy = size_for_both});
+            too_short(about, access, concat("an index below ", access.place.length),
+                      concat("index ", slot, " in a block of ", block->threads(), " threads")));
   }
 }
 
@@ -77,12 +83,8 @@ void check_share(const evidence& about, const array_access& access, verdicts& ou
   if (!bytes.number() && !bytes.from.by_width && bytes.from.disputed == nullptr &&
       !threads.number() && threads.scale > 0 &&
       bytes.scale * wide_wave == threads.scale * array.element_bytes) {
-    out.add(about.launched->at, {.summary = concat("the array ", array.name, " is too short at ",
-                                                   about.pass.lanes, " lanes"),
-                                 .related = {place_of("used", access.at)},
-                                 .expected = "a slot for every 32 threads",
-                                 .found = "a slot for every 64",
-                                 .remedy = size_for_both});
+    out.add(about.launched->at,
+            too_short(about, access, "a slot for every 32 threads", "a slot for every 64"));
   }
 }
 

@@ -66,6 +66,9 @@ enum class operation : std::uint8_t {
 };
 
 constexpr bool is_comparison(operation what) { return what >= operation::less; }
+constexpr bool is_equality(operation what) {
+  return what == operation::equal || what == operation::not_equal;
+}
 
 enum class wave_operation : std::uint8_t {
   shuffle,  ///< From the lane with a given number.
