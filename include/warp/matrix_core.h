@@ -63,6 +63,8 @@ class matrix_core_of {
     if constexpr (Native) {
       Instruction::template issue<T>(a, b, total);
     } else {
+      // Unrolled, calls that share an operand would keep its shuffled copies, and spill registers.
+      WARPSAFE_DETAIL_UNROLL_BY(1)
       for (int piece = 0; piece < parts; ++piece) {
         const operand rows = self.shuffle(a, Instruction::holder(line(self, 0), piece));
         for (int j = 0; j < columns; ++j) {
