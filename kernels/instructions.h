@@ -2,8 +2,10 @@
 #pragma once
 
 #include <warp/detail/intrinsics.h>
+#include <warp/dtype.h>
 
 #include <cstdint>
+#include <type_traits>
 
 namespace warp::detail {
 
@@ -17,6 +19,25 @@ __device__ inline std::uint32_t scale_byte(std::uint32_t word, int index, std::u
   return __builtin_amdgcn_udot4(word, factor << 8 * index, base, false);
 #else
   return base + (word >> 8 * index & 0xffU) * factor;
+#endif
+}
+
+/// sum + a.low b.low + a.high b.high in fp32, for words of two T. A target without the
+/// instruction must not get here.
+template <class T>
+__device__ float add_pair_product([[maybe_unused]] std::uint32_t a,
+                                  [[maybe_unused]] std::uint32_t b, float sum) {
+#if defined(__HIP_DEVICE_COMPILE__) && __has_builtin(__builtin_amdgcn_fdot2_f32_bf16)
+  if constexpr (std::is_same_v<T, fp16>) {
+    using pair = _Float16 __attribute__((ext_vector_type(2)));
+    return __builtin_amdgcn_fdot2(bit_cast<pair>(a), bit_cast<pair>(b), sum, false);
+  } else {
+    using pair = short __attribute__((ext_vector_type(2)));
+    return __builtin_amdgcn_fdot2_f32_bf16(bit_cast<pair>(a), bit_cast<pair>(b), sum, false);
+  }
+#else
+  trap();
+  return sum;
 #endif
 }
 
@@ -74,7 +95,15 @@ __device__ inline void settle(float& first, float& second) {
   second = pair.y;
 }
 
+/// Words that were loaded apart then cost one wait, where each would have its own.
+__device__ inline void await_together(packet& loaded) {
+  auto& [a, b, c, d] = loaded.words;
+  asm("" : "+v"(a), "+v"(b), "+v"(c), "+v"(d));
+}
+
 #else
+
+__device__ inline void await_together(packet& /*loaded*/) {}
 
 __device__ inline std::uint32_t extract_byte(std::uint32_t word, int index) {
   return word >> 8 * index & 0xffU;

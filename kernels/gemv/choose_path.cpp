@@ -1,4 +1,5 @@
-// Which kernel takes a call. Every threshold was measured on an H100; no other card has been timed.
+// Which kernel takes a call. NVIDIA's thresholds were measured on an H100; no other card has been
+// timed.
 #include <warp/matrix_support.h>
 
 #include "arguments.h"
@@ -21,6 +22,10 @@ status detail::choose_path(dtype type, const gemv_problem& problem, gemv_options
     return {};
   }
   const std::int64_t rows = problem.x.rows;
+  if (problem.is_aligned && rows <= max_paired_rows && has_paired(current)) {
+    result = gemv_path::paired;
+    return {};
+  }
   const float tensor_core = estimate_tensor_core(problem, current);
   float hopper = INFINITY;
   if (rows > 4) {

@@ -75,8 +75,10 @@ status launch(gemv_path path, dtype type, const gemv_problem& problem, const dev
     case gemv_path::tensor_core:
       return detail::launch_tensor_core(type, problem, current, stream, dependent_launch);
     case gemv_path::tiled:
-      return type == dtype::fp16 ? detail::launch_tiled<fp16>(problem, stream)
-                                 : detail::launch_tiled<bf16>(problem, stream);
+      return type == dtype::fp16 ? detail::launch_tiled<fp16>(problem, current, stream)
+                                 : detail::launch_tiled<bf16>(problem, current, stream);
+    case gemv_path::paired:
+      return detail::launch_paired(type, problem, stream);
     case gemv_path::portable:
       break;
   }

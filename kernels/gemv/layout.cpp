@@ -2,6 +2,8 @@
 
 #include <cstdio>
 
+#include "gemv/problem.h"
+
 namespace warp::detail {
 
 const code_table& built_in_code(quant_type type) {

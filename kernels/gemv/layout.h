@@ -12,9 +12,6 @@ namespace warp::detail {
 constexpr int min_blocksize = 32;
 constexpr int max_blocksize = 4096;
 
-/// Keeps a position within a row in an int.
-constexpr std::int64_t max_inputs = std::int64_t{1} << 30;
-
 using code_table = std::array<float, weights_4bit::code_size>;
 
 /// For quant_type::fp4 or nf4.

@@ -4,10 +4,14 @@
 #include <warp/gemv_4bit.h>
 
 #include <cmath>
+#include <cstdint>
 
 namespace warp::detail {
 
-/// A chunk is the weights of one 16-byte packet.
+/// Keeps a position within a row in an int.
+constexpr std::int64_t max_inputs = std::int64_t{1} << 30;
+
+/// The weights of one 16-byte packet, which is what most chunks hold.
 constexpr int weights_per_chunk = 32;
 
 /// The most rows of x that share a pass over the weights in the paths for few rows. No path has
@@ -32,7 +36,13 @@ status launch_portable(const gemv_problem& problem, stream_t stream);
 
 /// The same for fp16 and bf16.
 template <class T>
-status launch_tiled(const gemv_problem& problem, stream_t stream);
+status launch_tiled(const gemv_problem& problem, const device& current, stream_t stream);
+
+// RDNA's own path, for 16-bit types and aligned operands. With more rows, the tiled one executes
+// fewer instructions.
+constexpr int max_paired_rows = 2;
+bool has_paired(const device& current);
+status launch_paired(dtype type, const gemv_problem& problem, stream_t stream);
 
 // NVIDIA's own paths, for 16-bit types. An estimate is in microseconds on an H100, and infinite for
 // a call that the path cannot serve. A build without a path has a stand-in that serves nothing.

@@ -116,6 +116,52 @@ TEST_P(Gemv, TheTiledPathMatchesTheReferenceOnRandomCalls) {
   }
 }
 
+// A layer this tall gives each block two tiles of outputs. Its rows end on and off a stage's edge.
+TEST_P(Gemv, TheTiledPathSharesXBetweenOutputsOfATallLayer) {
+  for (const auto& [rows, inputs] : {std::array{16, 64}, {3, 512}, {9, 1216}}) {
+    SCOPED_TRACE(std::to_string(inputs) + " inputs");
+    gemv_case call(rows == 3 ? dtype::fp16 : dtype::bf16, rows,
+                   32 * device_.compute_units + rows + 4, inputs,
+                   {quant_type::nf4, rows == 3 ? 128 : 64, rows != 3});
+    call.options.tiled = true;
+    call.draw_bias();
+    call.check();
+  }
+}
+
+// Inputs share a scale in runs of 64 only if the blocksize and the row both allow it. The outputs
+// pass several nested scales, each partway through a row.
+TEST_P(Gemv, FewRowsFindEveryScale) {
+  for (const int blocksize : {32, 64, 256}) {
+    for (const int inputs : {1056, 1088}) {
+      for (const int rows : {1, 2, 5}) {
+        SCOPED_TRACE(testing::Message()
+                     << rows << " x " << inputs << " in blocks of " << blocksize);
+        const bool nested = (rows == 2) == (inputs == 1056);
+        gemv_case(rows == 2 ? dtype::fp16 : dtype::bf16, rows, 70, inputs,
+                  {quant_type::nf4, blocksize, nested})
+            .check();
+      }
+    }
+  }
+}
+
+TEST_P(Gemv, OnlyRdnaMultipliesItsFewestRowsInPairs) {
+  const bool has_pairs = detail::starts_with(device_.architecture, "gfx1") && has_matrix_cores();
+  const auto is_paired = [](dtype type, int rows, int inputs, gemv_options options = {}) {
+    gemv_case call(type, rows, 5, inputs);
+    call.options = options;
+    call.check();
+    return call.path == gemv_path::paired;
+  };
+  EXPECT_EQ(is_paired(dtype::bf16, 1, 96), has_pairs);
+  EXPECT_EQ(is_paired(dtype::fp16, 2, 96), has_pairs);
+  EXPECT_FALSE(is_paired(dtype::bf16, 3, 96));
+  EXPECT_FALSE(is_paired(dtype::bf16, 1, 80));
+  EXPECT_FALSE(is_paired(dtype::fp32, 1, 96));
+  EXPECT_FALSE(is_paired(dtype::bf16, 1, 96, {/*portable=*/true}));
+}
+
 TEST_P(Gemv, HandlesAModelSizedLayer) {
   gemv_case call(dtype::bf16, 1, 1024, 4096, {quant_type::nf4, 64, true});
   call.draw_bias();
@@ -124,10 +170,12 @@ TEST_P(Gemv, HandlesAModelSizedLayer) {
 
 TEST_P(Gemv, GivesTheSameBitsOnEveryRun) {
   for (const dtype type : {dtype::fp32, dtype::bf16}) {
-    const gemv_case call(type, 3, 130, 4160, {quant_type::nf4, 64, true});
-    const std::vector<float> first = call.check();
-    for (int repeat = 0; repeat < 3; ++repeat) {
-      EXPECT_EQ(call.check(), first);
+    for (const int rows : {1, 3}) {
+      const gemv_case call(type, rows, 130, 4160, {quant_type::nf4, 64, true});
+      const std::vector<float> first = call.check();
+      for (int repeat = 0; repeat < 3; ++repeat) {
+        EXPECT_EQ(call.check(), first);
+      }
     }
   }
 }

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "gemv/aligned_chunk.h"
+#include "gemv/shifted_chunk.h"
 #include "gemv/tiled/kernel.h"
 
 namespace warp::detail {
@@ -16,10 +18,17 @@ status launch_body(const gemv_problem& problem, stream_t stream) {
                 stream);
 }
 
-/// With more rows, x outweighs the weights, and two tiles of outputs share each load of it.
+/// Two tiles of outputs share each load of x. With one tile of rows, x is light enough that they do
+/// so only if every compute unit still gets a block.
 template <class T, class Chunk>
-status launch_rows(const gemv_problem& problem, stream_t stream) {
+status launch_rows(const gemv_problem& problem, const device& current, stream_t stream) {
   if (problem.x.rows <= matrix_size) {
+    if constexpr (Chunk::packets > 1) {
+      using wide = body<T, 2, 1, Chunk>;
+      if (problem.y.columns >= std::int64_t{wide::outputs} * current.compute_units) {
+        return launch_body<wide>(problem, stream);
+      }
+    }
     return launch_body<body<T, 1, 1, Chunk>>(problem, stream);
   }
   if constexpr (Chunk::is_aligned) {
@@ -33,9 +42,13 @@ status launch_rows(const gemv_problem& problem, stream_t stream) {
 }  // namespace tiled
 
 template <class T>
-status launch_tiled(const gemv_problem& problem, stream_t stream) {
-  return problem.is_aligned ? tiled::launch_rows<T, aligned_chunk>(problem, stream)
-                            : tiled::launch_rows<T, shifted_chunk>(problem, stream);
+status launch_tiled(const gemv_problem& problem, const device& current, stream_t stream) {
+  // Much of the work is on scales, and chunks twice as long halve it.
+  if (aligned_chunk<2>::serves(problem)) {
+    return tiled::launch_rows<T, aligned_chunk<2>>(problem, current, stream);
+  }
+  return problem.is_aligned ? tiled::launch_rows<T, aligned_chunk<1>>(problem, current, stream)
+                            : tiled::launch_rows<T, shifted_chunk>(problem, current, stream);
 }
 
 }  // namespace warp::detail

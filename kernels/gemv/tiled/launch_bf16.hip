@@ -1,3 +1,4 @@
 #include "gemv/tiled/launch.h"
 
-template warp::status warp::detail::launch_tiled<warp::bf16>(const gemv_problem&, stream_t);
+template warp::status warp::detail::launch_tiled<warp::bf16>(const gemv_problem&, const device&,
+                                                             stream_t);

@@ -6,34 +6,31 @@
 #include <cstdint>
 
 #include "gemv/chunks.h"
+#include "gemv/code_pairs.h"
 
 namespace warp::detail::tiled {
 
-constexpr int thread_count = 256;
-constexpr int thread_chunks = 2;
-constexpr int byte_values = 256;
-
-/// The two code values of each byte. The copies spread the lanes' lookups over the banks; twice as
-/// many would leave room for only one block in gfx942's 64 KiB.
-constexpr int table_copies = 16;
-using pair_copies = std::uint32_t[byte_values][table_copies];
+constexpr int thread_packets = 2;
 
 /// What a block holds of the weights at a time. The odd pitches spread the outputs over the banks.
 template <int OutputTiles, class Chunk>
 struct stage {
   static constexpr int outputs = OutputTiles * matrix_size;
-  static constexpr int chunks = thread_count * thread_chunks / outputs;
+  static constexpr int packets = gemv_threads * thread_packets / outputs;
+  static constexpr int chunks = packets / Chunk::packets;
+  static constexpr int chunk_size = Chunk::packets * weights_per_chunk;
   static constexpr int sides = Chunk::is_aligned ? 1 : 2;
 
-  packet bytes[outputs][chunks + 1];
+  packet bytes[outputs][packets + 1];
   float scales[outputs][chunks + 1][sides];
 };
 
 template <class T, int OutputTiles, int RowTiles, class Chunk, class Core, int Lanes>
 class multiplier {
   using staged = stage<OutputTiles, Chunk>;
-  static constexpr int wave_chunks = staged::chunks / (thread_count / Lanes);
-  /// A lane's part of a chunk, in each of its lines.
+  static constexpr int wave_chunks = staged::chunks / (gemv_threads / Lanes);
+  static constexpr int chunk_size = staged::chunk_size;
+  /// A lane's part of a packet's weights, in each of its lines.
   static constexpr int share = weights_per_chunk / Core::parts;
   static constexpr int inputs_per_packet = sizeof(packet) / sizeof(T);
 
@@ -67,25 +64,24 @@ class multiplier {
     }
   }
 
-  /// The stage starts at input `first` of each row.
-  __device__ void add(const staged& current, const pair_copies& pairs, int first) {
+  /// The stage starts at input `first` of each row. `IsWhole` promises that it is aligned, and ends
+  /// within the row.
+  template <bool IsWhole>
+  __device__ void add(const staged& current, const code_pairs<T>& pairs, int first) {
     const int first_chunk = wave_index_ * wave_chunks;
-    const int start = first + first_chunk * weights_per_chunk;
-    const int remaining = static_cast<int>(problem_.weights.inputs) - start;
-    if ((Chunk::is_aligned || problem_.x_is_aligned) &&
-        remaining >= wave_chunks * weights_per_chunk) {
-      // Without a branch, the loads of x for several chunks can be in flight at once.
-      [[maybe_unused]] constexpr int unrolled =
-          Core::is_native && !holds_whole_chunks ? 4 / RowTiles : 1;
-      WARPSAFE_DETAIL_UNROLL_BY(unrolled)
-      for (int i = 0; i < wave_chunks; ++i) {
-        add_chunk<true>(current, pairs, first_chunk + i, start + i * weights_per_chunk);
+    const int start = first + first_chunk * chunk_size;
+    if constexpr (IsWhole) {
+      add_all(current, pairs, first_chunk, start);
+    } else {
+      const int remaining = static_cast<int>(problem_.weights.inputs) - start;
+      if (!Chunk::is_aligned && problem_.x_is_aligned && remaining >= wave_chunks * chunk_size) {
+        add_all(current, pairs, first_chunk, start);
+        return;
       }
-      return;
-    }
-    WARPSAFE_DETAIL_UNROLL_BY(1)
-    for (int i = 0; i < wave_chunks && i * weights_per_chunk < remaining; ++i) {
-      add_chunk<Chunk::is_aligned>(current, pairs, first_chunk + i, start + i * weights_per_chunk);
+      WARPSAFE_DETAIL_UNROLL_BY(1)
+      for (int i = 0; i < wave_chunks && i * chunk_size < remaining; ++i) {
+        add_chunk<Chunk::is_aligned>(current, pairs, first_chunk + i, start + i * chunk_size);
+      }
     }
   }
 
@@ -149,20 +145,17 @@ class multiplier {
     return x;
   }
 
-  [[nodiscard]] __device__ values decode(const staged& current, const pair_copies& pairs, int tile,
-                                         int chunk) const {
+  [[nodiscard]] __device__ values decode(const staged& current, const code_pairs<T>& pairs,
+                                         int tile, int place) const {
     constexpr int words = share / weights_per_word;
-    const auto copy = static_cast<std::uint32_t>(self_.lane() % table_copies * sizeof pairs[0][0]);
     values weights;
     WARPSAFE_DETAIL_UNROLL
     for (int line = 0; line < Core::lines; ++line) {
-      const packet& bytes = current.bytes[tile * matrix_size + Core::line(self_, line)][chunk];
+      const packet& bytes = current.bytes[tile * matrix_size + Core::line(self_, line)][place];
       WARPSAFE_DETAIL_UNROLL
       for (int i = 0; i < share / 2; ++i) {
         const std::uint32_t word = bytes.words[Core::part(self_) * words + i / sizeof word];
-        weights.pairs[line][i] = *reinterpret_cast<const std::uint32_t*>(
-            reinterpret_cast<const char*>(pairs) +
-            scale_byte(word, i % sizeof word, sizeof pairs[0], copy));
+        weights.pairs[line][i] = pairs.look_up(word, i % sizeof word);
       }
     }
     return weights;
@@ -190,13 +183,18 @@ class multiplier {
     return result;
   }
 
-  __device__ void add_product(const values& weights, const values& x,
+  __device__ void add_product(const values (&weights)[Chunk::packets],
+                              const values (&x)[Chunk::packets], int tile, int side,
                               const float (&scales)[Core::lines],
                               typename Core::sums& total) const {
     typename Core::sums product = {};
     WARPSAFE_DETAIL_UNROLL
-    for (int i = 0; i < share / Core::run; ++i) {
-      Core::multiply_add(self_, operand_of(weights, i), operand_of(x, i), product);
+    for (int p = 0; p < Chunk::packets; ++p) {
+      const values masked = one_side(weights[p], tile, side);
+      WARPSAFE_DETAIL_UNROLL
+      for (int i = 0; i < share / Core::run; ++i) {
+        Core::multiply_add(self_, operand_of(masked, i), operand_of(x[p], i), product);
+      }
     }
     WARPSAFE_DETAIL_UNROLL
     for (int i = 0; i < Core::lines * Core::columns; ++i) {
@@ -206,16 +204,24 @@ class multiplier {
     }
   }
 
+  /// As a call, which the plain core's length invites, this would put the sums in scratch memory.
   template <bool InPackets>
-  __device__ void add_chunk(const staged& current, const pair_copies& pairs, int chunk, int input) {
-    values decoded[OutputTiles];
+  __device__ __forceinline__ void add_chunk(const staged& current, const code_pairs<T>& pairs,
+                                            int chunk, int input) {
+    values decoded[OutputTiles][Chunk::packets];
     WARPSAFE_DETAIL_UNROLL
-    for (int tile = 0; tile < OutputTiles; ++tile) {
-      decoded[tile] = decode(current, pairs, tile, chunk);
+    for (int i = 0; i < OutputTiles * Chunk::packets; ++i) {
+      const int tile = i / Chunk::packets;
+      const int p = i % Chunk::packets;
+      decoded[tile][p] = decode(current, pairs, tile, chunk * Chunk::packets + p);
     }
     WARPSAFE_DETAIL_UNROLL
     for (int row_tile = 0; row_tile < RowTiles; ++row_tile) {
-      const values x = load_x<InPackets>(row_tile, input);
+      values x[Chunk::packets];
+      WARPSAFE_DETAIL_UNROLL
+      for (int p = 0; p < Chunk::packets; ++p) {
+        x[p] = load_x<InPackets>(row_tile, input + p * weights_per_chunk);
+      }
       WARPSAFE_DETAIL_UNROLL
       for (int i = 0; i < OutputTiles * staged::sides; ++i) {
         const int tile = i / staged::sides;
@@ -225,7 +231,7 @@ class multiplier {
         for (int line = 0; line < Core::lines; ++line) {
           scales[line] = current.scales[tile * matrix_size + Core::line(self_, line)][chunk][side];
         }
-        add_product(one_side(decoded[tile], tile, side), x, scales, totals_[tile][row_tile]);
+        add_product(decoded[tile], x, tile, side, scales, totals_[tile][row_tile]);
       }
       if constexpr ((holds_whole_chunks || !Core::is_native) && RowTiles > 2) {
         WARPSAFE_DETAIL_UNROLL
@@ -234,6 +240,18 @@ class multiplier {
           settle(pair[0], pair[1]);
         }
       }
+    }
+  }
+
+  /// Without a branch, the loads of x for several chunks can be in flight at once.
+  __device__ void add_all(const staged& current, const code_pairs<T>& pairs, int first_chunk,
+                          int start) {
+    constexpr bool has_room = !holds_whole_chunks || (RowTiles == 1 && Chunk::is_aligned);
+    [[maybe_unused]] constexpr int unrolled =
+        Core::is_native && has_room ? divide_up(4, RowTiles * Chunk::packets) : 1;
+    WARPSAFE_DETAIL_UNROLL_BY(unrolled)
+    for (int i = 0; i < wave_chunks; ++i) {
+      add_chunk<true>(current, pairs, first_chunk + i, start + i * chunk_size);
     }
   }
 

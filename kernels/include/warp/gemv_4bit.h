@@ -29,7 +29,7 @@ status gemv_4bit(dtype type, matrix<const void> x, const weights_4bit& weights,
                  span<const void> bias, matrix<void> y, stream_t stream, gemv_options options = {});
 
 /// The kernels behind gemv_4bit, which docs/kernels.md describes.
-enum class gemv_path : std::uint8_t { portable, tiled, tensor_core, hopper };
+enum class gemv_path : std::uint8_t { portable, tiled, tensor_core, hopper, paired };
 
 /// The one that gemv_4bit would run for these arguments on the current device.
 status gemv_4bit_path(dtype type, matrix<const void> x, const weights_4bit& weights,

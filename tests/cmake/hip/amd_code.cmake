@@ -74,12 +74,12 @@ function(check_gemv code lanes)
   llvm(llvm-nm "${code}")
   string(
     REGEX MATCH
-    "_Z[^ \n]*entryILi${lanes}E[^ \n]*gemv_bodyI[^ \n]*Li1E[^ \n]*aligned_chunk[^ .\n]*"
+    "_Z[^ \n]*entryILi${lanes}E[^ \n]*gemv_bodyI[^ \n]*Li1E[^ \n]*aligned_chunk[^ \n]*fp32_multiplier[^ .\n]*"
     kernel
     "${output}"
   )
   if(NOT kernel)
-    expect_output("bitmask_body|5tiled4body")
+    expect_output("bitmask_body|5tiled4body|pair_multiplier")
     return()
   endif()
   llvm(llvm-objdump "--disassemble-symbols=${kernel}" "${code}")
@@ -122,15 +122,26 @@ function(test_the_tiled_gemv_uses_the_targets_matrix_instruction)
   for_each_code_object(check_matrix_instructions)
 endfunction()
 
+function(check_pair_products code lanes)
+  llvm(llvm-objdump --disassemble "${code}")
+  if(output MATCHES "pair_multiplier" AND name MATCHES "^gfx1(1|20|2-)")
+    expect_output("v_(dual_)?dot2(acc)?_f32_f16" "v_(dual_)?dot2(acc)?_f32_bf16")
+  endif()
+endfunction()
+
+function(test_the_paired_gemv_uses_rdnas_dot_products)
+  for_each_code_object(check_pair_products)
+endfunction()
+
 function(check_shared_memory code lanes)
   llvm(llvm-readelf --notes "${code}")
   string(REGEX MATCHALL "group_segment_fixed_size: [0-9]+" sizes "${output}")
   list(TRANSFORM sizes REPLACE ".* " "")
   list(SORT sizes COMPARE NATURAL)
   list(GET sizes -1 largest)
-  # Shared memory never holds a compute unit to fewer than four blocks, or two of the tiled GEMV.
+  # Shared memory never holds a compute unit to fewer than four blocks, or two with a table of pairs.
   math(EXPR allowed "${shared_limit} / 4")
-  if(output MATCHES "5tiled4body")
+  if(output MATCHES "5tiled4body|pair_multiplier")
     math(EXPR allowed "${shared_limit} / 2")
   endif()
   if(largest GREATER allowed)
