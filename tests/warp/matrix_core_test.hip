@@ -1,4 +1,4 @@
-#include <boost/preprocessor/cat.hpp>
+#include <boost/preprocessor/seq/cat.hpp>
 #include <boost/preprocessor/seq/elem.hpp>
 #include <boost/preprocessor/seq/for_each.hpp>
 #include <boost/preprocessor/seq/for_each_product.hpp>
@@ -39,6 +39,21 @@ struct plain_core {
                                   detail::matrix_core_of<T, Instruction, false>, void>;
 };
 
+/// Only a pass whose target has the instruction can compile it.
+template <class T, class Instruction>
+struct native_core {
+  template <int Lanes>
+  using type =
+      std::conditional_t<std::is_same_v<detail::matrix_instruction_of_pass<Lanes>, Instruction>,
+                         matrix_core<T, Lanes>, void>;
+};
+
+template <class Instruction>
+constexpr bool serves(std::string_view target) {
+  const int row = detail::matrix_row_of(target);
+  return row < detail::matrix_row_count && detail::matrix_targets[row] == Instruction::targets;
+}
+
 WARPSAFE_SUITE(MatrixCore, device_test);
 
 #define MATRIX_ROW_NAME(name, ...) (name)
@@ -48,27 +63,30 @@ WARPSAFE_SUITE(MatrixCore, device_test);
 #define MATRIX_CHECK_LAYOUT(r, data, name) static_assert(is_a_layout<detail::name>());
 BOOST_PP_SEQ_FOR_EACH(MATRIX_CHECK_LAYOUT, , MATRIX_INSTRUCTIONS)
 
-#define MATRIX_TEST_NAMED(test, name, T)                   \
+#define MATRIX_PLAIN_TEST(test, name, T)                   \
   TEST_P(MatrixCore, test) {                               \
     if (device_.lanes != detail::name::lanes) {            \
       GTEST_SKIP() << "its layout is for the other width"; \
     }                                                      \
     matrix_case<T>().check<plain_core<T, detail::name>>(); \
   }
-#define MATRIX_TEST_OF(name, T) \
-  MATRIX_TEST_NAMED(BOOST_PP_CAT(BOOST_PP_CAT(PlainVersionOf_, name), BOOST_PP_CAT(_, T)), name, T)
+#define MATRIX_NATIVE_TEST(test, row, T)                                  \
+  TEST_P(MatrixCore, test) {                                              \
+    if (!serves<detail::row>(GetParam().name)) {                          \
+      GTEST_SKIP() << "it is not this target's instruction";              \
+    }                                                                     \
+    EXPECT_TRUE((matrix_case<T>().check<native_core<T, detail::row>>())); \
+  }
+#define MATRIX_NAME(version, name, T) BOOST_PP_SEQ_CAT((version)(name)(_)(T))
+#define MATRIX_TEST_OF(name, T)                                     \
+  MATRIX_PLAIN_TEST(MATRIX_NAME(PlainVersionOf_, name, T), name, T) \
+  MATRIX_NATIVE_TEST(MATRIX_NAME(NativeVersionOf_, name, T), name, T)
 #define MATRIX_TEST(r, pair) MATRIX_TEST_OF(BOOST_PP_SEQ_ELEM(0, pair), BOOST_PP_SEQ_ELEM(1, pair))
 BOOST_PP_SEQ_FOR_EACH_PRODUCT(MATRIX_TEST, (MATRIX_INSTRUCTIONS)(MATRIX_TYPES))
 
 TEST_P(MatrixCore, MultipliesWithTheTargetsOwnInstruction) {
   EXPECT_EQ(matrix_case<fp16>().check<own_core<fp16>>(), has_matrix_cores(device_));
   EXPECT_EQ(matrix_case<bf16>().check<own_core<bf16>>(), has_matrix_cores(device_));
-}
-
-template <class Instruction>
-constexpr bool serves(std::string_view target) {
-  const int row = detail::matrix_row_of(target);
-  return row < detail::matrix_row_count && detail::matrix_targets[row] == Instruction::targets;
 }
 
 TEST(MatrixTable, GivesEachTargetItsInstruction) {
