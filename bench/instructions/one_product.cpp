@@ -1,6 +1,6 @@
 // one_product ROWS OUTPUTS INPUTS warpsafe|portable|tiled|LIBRARY
 // Runs one bf16 product on nested NF4 weights, with one of our paths or with bitsandbytes' library,
-// and fails unless the result is right.
+// prints its relative error, and fails unless that is small.
 #include <dlfcn.h>
 #include <warp/buffer.h>
 #include <warp/gemv_4bit.h>
@@ -75,12 +75,13 @@ warp::status run(int rows, int outputs, int inputs, const std::string& contender
     error += std::pow(static_cast<float>(y[i]) - exact, 2);
     size += exact * exact;
   }
-  if (std::sqrt(error / size) < 1e-2) {
+  const double relative = std::sqrt(error / size);
+  std::printf("error %.5f\n", relative);
+  if (relative < 1e-2) {
     return {};
   }
   return warp::status::failure(warp::status_code::runtime_error,
-                               "the relative error is %g; expected under 0.01",
-                               std::sqrt(error / size));
+                               "the relative error is %g; expected under 0.01", relative);
 }
 
 }  // namespace
