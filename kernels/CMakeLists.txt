@@ -8,6 +8,7 @@ add_library(
   gemv/hopper/plan.cpp
   gemv/layout.cpp
   gemv/quantize.cpp
+  gemv/tensor_core/plan.cpp
 )
 add_library(warpsafe::kernels ALIAS warpsafe_kernels)
 warpsafe_add_sources(

@@ -14,9 +14,16 @@ constexpr std::int64_t max_inputs = std::int64_t{1} << 30;
 /// The weights of one 16-byte packet, which is what most chunks hold.
 constexpr int weights_per_chunk = 32;
 
-/// The most rows of x that share a pass over the weights in the paths for few rows. No path has
-/// fewer in its tallest tile, and the grid's y counts tiles.
+/// The most rows of x that share a pass over the weights in the paths for few rows.
 constexpr int max_tile_rows = 16;
+/// Shifted chunks leave the portable path registers for only this many. No path has fewer in its
+/// tallest tile, and the grid's y counts tiles.
+constexpr int shifted_tile_rows = 8;
+
+/// Whether every row is made of whole pairs of chunks, each with one scale.
+constexpr bool pairs_share_a_scale(std::int64_t inputs, int blocksize) {
+  return blocksize > weights_per_chunk && inputs % (2 * weights_per_chunk) == 0;
+}
 
 /// A checked call, as the kernels read it.
 struct gemv_problem {

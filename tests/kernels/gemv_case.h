@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <utility>
 
 #include "support/device_test.h"
@@ -52,6 +53,9 @@ struct gemv_case {
   int x_gap = 0;
   int y_gap = 3;
   gemv_options options;
+  /// Stands in for gemv_4bit, and rounds the code as matrix cores do.
+  std::function<status(matrix<const void>, const weights_4bit&, const void* bias, matrix<void>)>
+      other_kernel;
   mutable gemv_path path = gemv_path::portable;  ///< Of the latest check().
 
   gemv_case(dtype element, std::int64_t m, std::int64_t n, std::int64_t k, gemv_format layout = {})
@@ -113,7 +117,7 @@ struct gemv_case {
   template <class T>
   [[nodiscard]] std::vector<float> code_as_multiplied() const {
     std::vector<float> values = code;
-    if (path != gemv_path::portable) {
+    if (path != gemv_path::portable || other_kernel) {
       std::transform(code.begin(), code.end(), values.begin(),
                      [](float value) { return static_cast<float>(T(value)); });
     }
@@ -148,8 +152,10 @@ struct gemv_case {
         device_code, device_absmax, device_8bit,      device_absmax_code, device_offset.data()};
     const matrix<const void> input(device_x.data(), rows, inputs, inputs + x_gap);
     must(gemv_4bit_path(type, input, weights, options, path));
-    must(gemv_4bit(type, input, weights, device_bias,
-                   {y.data() + guard, rows, outputs, outputs + y_gap}, nullptr, options));
+    const matrix<void> output(y.data() + guard, rows, outputs, outputs + y_gap);
+    must(other_kernel
+             ? other_kernel(input, weights, bias.empty() ? nullptr : device_bias.data(), output)
+             : gemv_4bit(type, input, weights, device_bias, output, nullptr, options));
     return y.read();
   }
 

@@ -65,14 +65,46 @@ TEST_P(TensorCores, TallTilesTakeSeveralRoundsAndRepeatTheirBits) {
   }
 }
 
+// The Plan tests hold that an H100 adds in place at this size.
+gemv_case tallest_tiles(dtype type) { return {type, 256, 14336, 512}; }
+
+TEST_P(TensorCores, TheTallestTilesTakeBlocksOf32) {
+  SKIP_WITHOUT_TENSOR_CORES();
+  gemv_case call(dtype::fp16, 256, 14336, 512, {quant_type::custom, 32, true});
+  call.draw_bias();
+  call.check();
+}
+
 TEST_P(TensorCores, AnInfiniteScaleSpoilsOneOutputOfManyRows) {
   SKIP_WITHOUT_TENSOR_CORES();
-  gemv_case call(dtype::bf16, 100, 3000, 320);
-  call.set_weights([](auto /*n*/, auto /*k*/) { return 15; });
-  call.x.assign(call.x.size(), 1);
-  call.absmax[5] = call.absmax[9] = INFINITY;
-  const std::vector<float> y = call.check();
-  EXPECT_EQ(std::count(y.begin(), y.end(), INFINITY), 100);
+  for (gemv_case call : {gemv_case(dtype::bf16, 100, 3000, 320), tallest_tiles(dtype::bf16),
+                         tallest_tiles(dtype::fp16)}) {
+    call.set_weights([](auto /*n*/, auto /*k*/) { return 15; });
+    call.x.assign(call.x.size(), 1);
+    const std::int64_t blocks = call.inputs / 64;
+    call.absmax[blocks] = call.absmax[blocks + 1] = call.absmax[2 * blocks - 1] = INFINITY;
+    const std::vector<float> y = call.check();
+    EXPECT_EQ(std::count(y.begin(), y.end(), INFINITY), call.rows);
+  }
+}
+
+TEST_P(TensorCores, ScalesMayBeZeroNegativeOrFarApart) {
+  SKIP_WITHOUT_TENSOR_CORES();
+  for (const dtype type : {dtype::bf16, dtype::fp16}) {
+    gemv_case call = tallest_tiles(type);
+    // x makes up for each block's power of two, so that every block counts in y.
+    const int far = type == dtype::bf16 ? 100 : 12;
+    const std::array<int, 8> powers = {0, far, -far, far, 0, -far, -far, 1};
+    random_source random(5);
+    for (std::size_t i = 0; i < call.absmax.size(); ++i) {
+      call.absmax[i] *= std::ldexp(random.pick({1.0F, 1.0F, -1.0F, 0.0F}), powers[i % 8]);
+      call.absmax[i] = random.chance(0.05) ? 0x1p-140F : call.absmax[i];
+    }
+    for (std::size_t i = 0; i < call.x.size(); ++i) {
+      call.x[i] = std::ldexp(call.x[i], -powers[i / 64 % 8]);
+    }
+    call.check();
+  }
 }
 
 // Each launch reads as x what the one before it wrote, and overwrites that one's x.

@@ -36,14 +36,24 @@ __device__ inline void store_pair(std::uint32_t address, float first, float seco
                : "memory");
 }
 
-/// Reads this address in block `rank` of the cluster, or gives zeros.
-__device__ inline float4 load_from_block_if(bool wanted, std::uint32_t address, int rank) {
-  float4 value = {};
+__device__ inline void store_if(bool wanted, std::uint32_t address, const packet& value) {
+  asm volatile(WARPSAFE_DETAIL_IF(5, "st.shared.v4.b32 [%0], {%1, %2, %3, %4}")::"r"(address),
+               "r"(value.words[0]), "r"(value.words[1]), "r"(value.words[2]), "r"(value.words[3]),
+               "r"(int{wanted})
+               : "memory");
+}
+
+/// Stores at this address in block `rank` of the cluster, whose mbarrier `done` counts the bytes.
+__device__ inline void send_if(bool wanted, int rank, std::uint32_t address, const packet& value,
+                               std::uint32_t done) {
   asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));
-  asm volatile(WARPSAFE_DETAIL_IF(5, "ld.shared::cluster.v4.f32 {%0, %1, %2, %3}, [%4]")
-               : "+f"(value.x), "+f"(value.y), "+f"(value.z), "+f"(value.w)
-               : "r"(address), "r"(int{wanted}));
-  return value;
+  asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(done) : "r"(rank));
+  asm volatile(WARPSAFE_DETAIL_IF(6,
+                                  "st.async.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 "
+                                  "[%0], {%1, %2, %3, %4}, [%5]")::"r"(address),
+               "r"(value.words[0]), "r"(value.words[1]), "r"(value.words[2]), "r"(value.words[3]),
+               "r"(done), "r"(int{wanted})
+               : "memory");
 }
 
 // Global memory.
@@ -82,6 +92,11 @@ __device__ std::uint32_t round_pair(float first, float second) {
     asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(second), "f"(first));
   }
   return bits;
+}
+
+__device__ inline std::uint32_t multiply_bf16_pairs(std::uint32_t first, std::uint32_t second) {
+  asm("mul.rn.bf16x2 %0, %0, %1;" : "+r"(first) : "r"(second));
+  return first;
 }
 
 }  // namespace warp::detail::ptx

@@ -3,6 +3,8 @@
 //   step s       wgmma multiplies its code values by x; then its scale adds the product to the sums
 //   step s + 1   meanwhile, its bytes become code values
 //   step s + 2   its bytes are loaded, into the registers that step s has just left
+//
+// In the tallest tiles wgmma adds to the sums itself, and sum_units.h says how they are scaled.
 #pragma once
 
 #include <warp/launch.h>
@@ -10,7 +12,8 @@
 #include "gemv/hopper/decoder.h"
 #include "gemv/hopper/producer.h"
 #include "gemv/hopper/scales.h"
-#include "gemv/hopper/store.h"
+#include "gemv/hopper/slice_sums.h"
+#include "gemv/hopper/sum_units.h"
 
 namespace warp::detail::hopper {
 
@@ -56,9 +59,9 @@ class consumer {
       }
       const tile_writer<T, Tile> writer(call_, first);
       if (Tile::input_groups == 1 && cluster_blocks() == 1) {
-        writer.store_own(quad_output(), totals);
+        writer.store_own(quad_output(warp_output()), totals);
       } else {
-        writer.store_together(block_, input_group(), quad_output(), totals);
+        slice_sums<T, Tile>(writer, block_).store(warp_, input_group(), warp_output(), totals);
       }
     });
     if (takes_turns && group() == 0) {
@@ -72,9 +75,6 @@ class consumer {
     return Tile::input_groups == 1 ? 0 : group() / Tile::output_groups;
   }
   [[nodiscard]] __device__ int warp_output() const { return warp_ * warp_outputs % Tile::outputs; }
-  [[nodiscard]] __device__ int quad_output() const {
-    return warp_output() + self_.lane() / quad_lanes * 2;
-  }
 
   __device__ void await_turn() const {
     ptx::wait_at<Tile::consumer_threads>(barrier::first_turn + group());
@@ -88,10 +88,7 @@ class consumer {
         call_.absmax_8bit != nullptr && threadIdx.x < weights_4bit::absmax_code_size;
     static_assert(Tile::consumer_threads >= weights_4bit::absmax_code_size);
     const float entry = has_entry ? call_.absmax_code[threadIdx.x] : 0;
-    const int nibble = self_.lane() % weights_4bit::code_size;
-    const float code =
-        call_.custom_code != nullptr ? call_.custom_code[nibble] : call_.code[nibble];
-    block_.code.template fill<Tile::consumer_threads>(self_, T(code).bits);
+    block_.code.template fill<T, Tile::consumer_threads>(self_, call_.custom_code, call_.code);
     if (has_entry) {
       block_.absmax_code[threadIdx.x] = entry;
     }
@@ -113,7 +110,7 @@ class consumer {
       await_turn();
     }
     ptx::begin_products(products);
-    ptx::start_product<T, false>(weights[0], x_at(0), products);
+    ptx::start_product<T, Tile::adds_in_place>(weights[0], x_at(0), products);
     WARPSAFE_DETAIL_UNROLL
     for (int i = 1; i < Tile::step_inputs / ptx::wgmma_depth; ++i) {
       ptx::start_product<T, true>(weights[i], x_at(i), products);
@@ -125,7 +122,8 @@ class consumer {
   }
 
   __device__ void multiply(scale_reader& scales, sums& totals) {
-    const decoder<Tile> decode(block_.code, quad_output(), warp_output() < call_.tile_outputs);
+    const decoder<Tile> decode(block_.code, quad_output(warp_output()),
+                               warp_output() < call_.tile_outputs);
     ring_position<Tile> loaded = multiplied_;
     step_weights weights[2];
     // Past the slice's end the steps go through the motions on stale bytes, and are not multiplied.
@@ -138,25 +136,39 @@ class consumer {
         loaded.advance();
       }
     };
-    packet next_scales = scales.read(0, 0);
+    // Called with every step in order, from the span's second to the next span's first.
+    packet scale_pairs = scales.read(0, 0);
+    const auto scales_at = [&](int span, int step) {
+      if (step == span_steps - 1) {
+        scales.refill(span);
+      }
+      if (step % 2 == 0 && step > 0) {
+        scale_pairs = scales.read(span + step / span_steps, step % span_steps);
+      }
+      return float2{bit_cast<float>(scale_pairs.words[step % 2 * 2]),
+                    bit_cast<float>(scale_pairs.words[step % 2 * 2 + 1])};
+    };
+    float2 next_scales = scales_at(0, 0);
     load(0, true);
     load(1, true);
     decode.look_up(weights[0]);
+    sum_units<T, Tile> units;
+    if constexpr (Tile::adds_in_place) {
+      units.enter(next_scales, weights[0]);
+    }
 
-    sums products = {};
+    sums separate = {};
+    sums& products = Tile::adds_in_place ? totals : separate;
     const int count = spans_.end - spans_.first;
     for (int span = 0; span < count; ++span) {
       WARPSAFE_DETAIL_UNROLL
       for (int step = 0; step < span_steps; ++step) {
-        const float scale[] = {bit_cast<float>(next_scales.words[step % 2 * 2]),
-                               bit_cast<float>(next_scales.words[step % 2 * 2 + 1])};
+        float2 factors = next_scales;
         start_products(weights[step % 2], step, products);
         decode.look_up(weights[(step + 1) % 2]);
-        if (step == 2) {
-          scales.refill(span);
-        }
-        if (step % 2 == 1) {
-          next_scales = scales.read(span + (step + 1) / span_steps, (step + 1) % span_steps);
+        next_scales = scales_at(span, step + 1);
+        if constexpr (Tile::adds_in_place) {
+          factors = units.enter(next_scales, weights[(step + 1) % 2]);
         }
         ptx::wait_for_products(products);
         if ((step + 1) % Tile::stage_steps == 0) {
@@ -164,13 +176,22 @@ class consumer {
           multiplied_.advance();
         }
         load(step + 2, step + 2 < span_steps || span + 1 < count);
-        WARPSAFE_DETAIL_UNROLL
-        for (int i = 0; i < Tile::rows / 2; ++i) {
-          totals[i] = fmaf(products[i], scale[i / 2 % 2], totals[i]);
-        }
-        ptx::pin(totals);
+        scale(products, factors, totals);
       }
     }
+    if constexpr (Tile::adds_in_place) {
+      scale(totals, units.current(), totals);
+    }
+  }
+
+  /// There is a factor for each of the quad's outputs.
+  __device__ static void scale(const sums& products, float2 factors, sums& totals) {
+    WARPSAFE_DETAIL_UNROLL
+    for (int i = 0; i < Tile::rows / 2; ++i) {
+      const float factor = i / 2 % 2 == 0 ? factors.x : factors.y;
+      totals[i] = Tile::adds_in_place ? products[i] * factor : fmaf(products[i], factor, totals[i]);
+    }
+    ptx::pin(totals);
   }
 
   const wave<lanes> self_;

@@ -18,9 +18,9 @@ class decoder {
  public:
   /// `output` is the quad's first, within the tile. A warp that has none spares the lookups.
   __device__ decoder(const pair_table& code, int output, bool has_outputs)
-      : place_(keep(swizzled(output * line_bytes))),
-        selector_(keep(pair_table::selector(threadIdx.x % quad_lanes))),
-        column_(keep(ptx::shared_address(&code.pairs[0][threadIdx.x % lanes]))),
+      : place_(ptx::keep(swizzled(output * line_bytes))),
+        selector_(ptx::keep(pair_table::selector(threadIdx.x % quad_lanes))),
+        column_(ptx::keep(ptx::shared_address(&code.pairs[0][threadIdx.x % lanes]))),
         has_outputs_(has_outputs) {}
 
   /// Packet 2 i + j is the step's i-th of the quad's output j.

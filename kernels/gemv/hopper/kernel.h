@@ -1,15 +1,15 @@
 // The product on Hopper's wgmma, for more than a few rows of 16-bit x and aligned operands.
 //
-// A block takes a tile of 64 to 256 outputs by 8 to 128 rows. The weights are wgmma's first
+// A block takes a tile of 64 to 256 outputs by 8 to 256 rows. The weights are wgmma's first
 // operand, which comes from registers, and x its second, from shared memory; so a tile can be as
 // low as 8 rows.
 //
-//   producer.h   the copy engine fills a ring of stages with packed weights and x
-//   decoder.h    a table turns each byte into two 16-bit code values
-//   consumer.h   wgmma multiplies those by x, and the block's scale is applied to the product in
-//   fp32 store.h      where there are too few tiles, a cluster's blocks divide the inputs, and add
-//   their
-//                sums through each other's shared memory
+//   producer.h     the copy engine fills a ring of stages with packed weights and x
+//   decoder.h      a table turns each byte into two 16-bit code values
+//   consumer.h     wgmma multiplies those by x, and the block's scale is applied in fp32
+//   sum_units.h    the tallest tiles scale their sums instead of each product
+//   slice_sums.h   where there are too few tiles, a cluster's blocks divide the inputs
+//   store.h        the sums become y
 //
 // Shared memory's bandwidth is the scarce resource: wgmma's reads of x, the copies and the lookups
 // all take it. plan.cpp chooses the tile.

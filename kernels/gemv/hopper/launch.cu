@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "gemv/hopper/launch.h"
+#include "gemv/nvidia/recent_plans.h"
 
 namespace warp::detail {
 namespace hopper {
@@ -37,10 +38,12 @@ status plan_for(const gemv_problem& problem, const device& current, plan& result
   const weights_4bit& weights = problem.weights;
   const capacity* room = nullptr;
   WARPSAFE_TRY(capacity_of(current, room));
-  const bool pairs_share_a_scale =
-      weights.blocksize > weights_per_chunk && weights.inputs % (2 * weights_per_chunk) == 0;
-  const int step_inputs = (pairs_share_a_scale ? 2 : 1) * weights_per_chunk;
-  result = fastest_plan({problem.x.rows, weights.outputs, weights.inputs, step_inputs}, *room);
+  const int step_inputs =
+      (pairs_share_a_scale(weights.inputs, weights.blocksize) ? 2 : 1) * weights_per_chunk;
+  const workload work{problem.x.rows, weights.outputs, weights.inputs, step_inputs};
+  static recent_plans<plan> recent;
+  result = recent.get({work.rows, work.outputs, work.inputs, step_inputs, current.ordinal},
+                      [&] { return fastest_plan(work, *room); });
   return {};
 }
 

@@ -8,11 +8,12 @@
 
 namespace warp::detail::hopper {
 
-inline operands compact(const gemv_problem& problem, const plan& chosen) {
+template <class T>
+operands compact(const gemv_problem& problem, const plan& chosen) {
   const weights_4bit& weights = problem.weights;
   const shape& tile = shapes[chosen.shape];
   const bool is_nested = weights.absmax_offset != nullptr;
-  auto call = common_operands<operands>(problem);
+  auto call = common_operands<T, operands>(problem);
   call.steps = static_cast<int>(weights.inputs / tile.step_inputs);
   call.step_to_block_shift = __builtin_ctz(weights.blocksize / tile.step_inputs);
   call.step_to_absmax_shift =
@@ -41,7 +42,7 @@ status launch_plan(const gemv_problem& problem, const plan& chosen, stream_t str
   using Tile = tile<Shape>;
   const weights_4bit& weights = problem.weights;
   const matrix<const void>& x = problem.x;
-  body<T, Tile> kernel{{}, {}, compact(problem, chosen)};
+  body<T, Tile> kernel{{}, {}, compact<T>(problem, chosen)};
   WARPSAFE_TRY(encode_map({{weights.packed.data, weights.outputs, weights.inputs / 2},
                            sizeof(std::uint8_t),
                            chosen.tile_outputs,

@@ -11,24 +11,44 @@ namespace warp::detail::hopper {
 
 namespace {
 
-/// Fitted to 15 layers, 8 to 256 rows, every shape and every cluster size on an H100, where it is
-/// within 5% on average. Only the order of the results matters.
+// Microseconds, fitted to 27 layers, 8 to 512 rows and each call's likeliest plans on an H100. The
+// model is within 5% on average, and only the order of its results matters.
+constexpr float launching = 0.51F;
+constexpr float starting_a_block = 2.28F;
+constexpr float starting_a_further_tile = 0.693F;
+constexpr float meeting_a_cluster = 0.446F;
+constexpr float reading_a_million_weights = 0.216F;
+// For 128 x 128 sums.
+constexpr float storing = 1.16F;
+constexpr float adding_up_in_a_block = 0.158F;
+constexpr float adding_up_in_a_cluster = 1.71F;
+/// The part of a step's time that warps without outputs save.
+constexpr float lookup_share = 0.122F;
+
 float microseconds_of(const workload& work, const shape& tile, const plan& chosen,
                       std::int64_t rounds) {
-  constexpr float weights_per_microsecond = 5.5e6F;
+  const int slices = chosen.cluster_blocks * tile.input_groups;
   const auto spans = divide_up<std::int64_t>(work.inputs, span_steps * tile.step_inputs);
-  const auto steps =
-      span_steps * divide_up<std::int64_t>(spans, chosen.cluster_blocks * tile.input_groups);
-  const float used = static_cast<float>(chosen.tile_outputs) /
-                     static_cast<float>(tile.output_groups * group_outputs);
+  const auto steps = span_steps * divide_up<std::int64_t>(spans, slices);
+  const float unused = 1 - static_cast<float>(chosen.tile_outputs) /
+                               static_cast<float>(tile.output_groups * group_outputs);
   const float multiplying =
-      static_cast<float>(rounds * steps) * tile.step_time * (0.89F + 0.11F * used);
-  const float reading = static_cast<float>(work.outputs * work.inputs) / weights_per_microsecond;
+      static_cast<float>(rounds * steps) * tile.step_time * (1 - lookup_share * unused);
+  const float reading =
+      static_cast<float>(work.outputs * work.inputs) * 1e-6F * reading_a_million_weights;
 
   const float sums = static_cast<float>(tile.rows * chosen.tile_outputs) / (128 * 128);
-  const float adding_up = chosen.cluster_blocks > 1 ? 1.05F + 3.1F * sums : 0;
-  const float start_and_end = 2.5F + 0.36F * sums + adding_up;
-  return 0.6F + std::max(multiplying, reading) + static_cast<float>(rounds) * start_and_end;
+  float ending = storing * sums;
+  if (chosen.cluster_blocks > 1) {
+    ending += meeting_a_cluster + adding_up_in_a_cluster * sums;
+  } else if (slices > 1) {
+    ending += adding_up_in_a_block * sums;
+  }
+  const float starting =
+      starting_a_block +
+      static_cast<float>(rounds - 1) * (slices > 1 ? starting_a_block : starting_a_further_tile);
+  return launching + starting + std::max(multiplying, reading) +
+         static_cast<float>(rounds) * ending;
 }
 
 }  // namespace

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-namespace warp::detail::hopper {
+#include "gemv/hopper/shapes.h"
 
-constexpr int max_cluster_blocks = 8;
+namespace warp::detail::hopper {
 
 /// How many blocks the device runs at once in clusters of each size. A cluster lies within one
 /// group of compute units, so most sizes leave some idle.

@@ -7,7 +7,7 @@
 
 namespace warp::detail::hopper {
 
-constexpr int producer_registers = 32;
+constexpr int producer_registers = 24;
 
 /// The consumers wait for a tile's first scales, which is short if those are in the L2 cache.
 __device__ inline void prefetch_scales(const operands& call, int first_output) {
@@ -31,6 +31,9 @@ __device__ void produce(wave<lanes> self, const CUtensorMap& weights_map, const 
   if (has_ring && self.lane() < Tile::stages) {
     block.filled[input_group][self.lane()].init(1);
     block.emptied[input_group][self.lane()].init(Tile::output_groups * ptx::warpgroup_warps);
+    ptx::mbarrier::publish();
+  } else if (input_group == ptx::warpgroup_warps - 1 && self.lane() == 0) {
+    block.sums_received.init(1);
     ptx::mbarrier::publish();
   } else if (input_group == 0 && self.lane() == lanes - 1) {
     ptx::prefetch_map(weights_map);

@@ -22,8 +22,11 @@ class mbarrier {
                  : "memory");
   }
 
-  /// Shows initialised barriers to the copy engine.
-  __device__ static void publish() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+  /// Shows initialised barriers to the copy engine, and to the cluster once it meets.
+  __device__ static void publish() {
+    asm volatile("fence.mbarrier_init.release.cluster;\n\tfence.proxy.async.shared::cta;" ::
+                     : "memory");
+  }
 
   /// The whole warp calls this, and it counts as one arrival.
   __device__ void arrive_for_warp() {
@@ -103,12 +106,7 @@ __device__ void arrive_at(int barrier) {
   asm volatile("bar.arrive %0, %1;" ::"r"(barrier), "n"(Threads) : "memory");
 }
 
-/// A barrier for the cluster's threads that have not ended, which also orders their memory.
-__device__ inline void sync_cluster() {
-  asm volatile("barrier.cluster.arrive.release;\n\tbarrier.cluster.wait.acquire;" ::: "memory");
-}
-
-/// The same, without waiting for earlier stores to reach memory.
+/// A barrier for the cluster's threads that have not ended. It does not wait for their stores.
 __device__ inline void meet_cluster() {
   asm volatile("barrier.cluster.arrive.relaxed;\n\tbarrier.cluster.wait;" ::: "memory");
 }

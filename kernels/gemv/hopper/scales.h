@@ -20,8 +20,8 @@ class scale_reader {
   __device__ scale_reader(const operands& call, int first_output, int end_output, int first_span)
       : call_(call),
         end_output_(end_output),
-        output_(static_cast<int>(keep(first_output + lane() / batch_steps * 2))),
-        step_(static_cast<int>(keep(first_span * span_steps + lane() % batch_steps))) {
+        output_(static_cast<int>(ptx::keep(first_output + lane() / batch_steps * 2))),
+        step_(static_cast<int>(ptx::keep(first_span * span_steps + lane() % batch_steps))) {
     if (is_nested()) {
       offset_ = *call.absmax_offset;
     }
@@ -35,8 +35,9 @@ class scale_reader {
   /// Call once the block's tables are filled.
   __device__ void start(warp_scales& slots, const float* absmax_code) {
     absmax_code_ = absmax_code;
-    written_ = keep(ptx::shared_address(&slots[0][lane() / batch_steps][lane() % batch_steps]));
-    read_ = keep(ptx::shared_address(slots[0][lane() / quad_lanes]));
+    written_ =
+        ptx::keep(ptx::shared_address(&slots[0][lane() / batch_steps][lane() % batch_steps]));
+    read_ = ptx::keep(ptx::shared_address(slots[0][lane() / quad_lanes]));
     __syncwarp();
     WARPSAFE_DETAIL_UNROLL
     for (int part = 0; part < batch_spans; ++part) {

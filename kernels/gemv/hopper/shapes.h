@@ -8,6 +8,7 @@ constexpr int group_outputs = 64;
 constexpr int warp_outputs = 16;
 /// A step is the inputs that share a scale. Blocks divide a row among them in spans of four steps.
 constexpr int span_steps = 4;
+constexpr int max_cluster_blocks = 8;
 
 struct shape {
   int rows;
@@ -18,26 +19,33 @@ struct shape {
   /// Steps in one stage of the pipeline.
   int stage_steps;
   int stages;
-  /// Microseconds that a step took on an H100, with every warp at work.
+  /// Microseconds that a step takes on an H100 with every warp at work, as plan.cpp has fitted
+  /// them.
   float step_time;
+
+  /// The registers of a taller tile cannot hold a step's product beside the sums.
+  [[nodiscard]] constexpr bool adds_in_place() const { return rows > 128; }
 };
 
 // clang-format off
 inline constexpr shape shapes[] = {
-    {  8, 1, 2, 64, 4, 4, 0.150F},
-    { 16, 1, 2, 64, 4, 4, 0.172F},
-    { 16, 2, 2, 64, 4, 3, 0.342F},
-    { 16, 4, 1, 64, 4, 3, 0.335F},
-    { 32, 1, 2, 64, 4, 3, 0.204F},
-    { 32, 2, 2, 64, 2, 4, 0.391F},
-    { 64, 1, 2, 64, 2, 4, 0.284F},
-    { 64, 2, 1, 64, 2, 5, 0.271F},
-    { 96, 1, 2, 64, 2, 3, 0.365F},
-    { 96, 2, 1, 64, 2, 5, 0.344F},
-    {128, 1, 2, 64, 1, 4, 0.470F},
-    {128, 2, 1, 64, 2, 4, 0.410F},
-    { 32, 2, 1, 32, 4, 6, 0.127F},
-    {128, 2, 1, 32, 4, 4, 0.271F},
+    {  8, 1, 2, 64, 4, 4, 0.171F},
+    { 16, 1, 2, 64, 4, 4, 0.182F},
+    { 16, 2, 2, 64, 4, 3, 0.381F},
+    { 16, 4, 1, 64, 4, 3, 0.387F},
+    { 32, 1, 2, 64, 4, 3, 0.213F},
+    { 32, 2, 2, 64, 2, 4, 0.451F},
+    { 64, 1, 2, 64, 2, 4, 0.281F},
+    { 64, 2, 1, 64, 2, 5, 0.269F},
+    { 96, 1, 2, 64, 2, 3, 0.362F},
+    { 96, 2, 1, 64, 2, 5, 0.338F},
+    {128, 1, 2, 64, 1, 4, 0.454F},
+    {128, 2, 1, 64, 2, 4, 0.406F},
+    {192, 2, 1, 64, 2, 3, 0.569F},
+    {256, 2, 1, 64, 1, 4, 0.739F},
+    { 32, 2, 1, 32, 4, 6, 0.137F},
+    {128, 2, 1, 32, 4, 4, 0.260F},
+    {256, 2, 1, 32, 2, 4, 0.454F},
 };
 // clang-format on
 

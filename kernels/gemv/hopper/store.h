@@ -1,14 +1,13 @@
-// From a tile's sums to y: directly, or added up over the slices in a fixed order.
+// From a tile's sums to y.
 #pragma once
 
 #include "gemv/hopper/tile.h"
 
 namespace warp::detail::hopper {
 
+/// Every `output` here is a quad's first, within the tile.
 template <class T, class Tile>
 class tile_writer {
-  using sums = typename Tile::sums;
-
  public:
   __device__ tile_writer(const operands& call, corner first)
       : call_(call),
@@ -16,102 +15,20 @@ class tile_writer {
         rows_(min(call.tile_rows, call.rows - first.row)),
         outputs_(min(call.tile_outputs, call.outputs - first.output)) {}
 
-  /// `output` is the quad's first, within the tile.
-  __device__ void store_own(int output, const sums& totals) const {
-    const float2 bias = {bias_at(output), bias_at(output + 1)};
+  [[nodiscard]] __device__ int outputs() const { return outputs_; }
+
+  [[nodiscard]] __device__ float2 bias(int output) const {
+    return {bias_at(output), bias_at(output + 1)};
+  }
+
+  __device__ void store_own(int output, const typename Tile::sums& totals) const {
+    const float2 added = bias(output);
     with_alignment([&](auto is_aligned) {
-      std::uint16_t* to = address(row_of(0), output);
       WARPSAFE_DETAIL_UNROLL
-      for (int i = 0; i < Tile::rows / quad_lanes; ++i) {
-        const float2 pair = pair_of(totals, i);
-        store_pair(is_aligned, to, row_of(i), output, pair.x + bias.x, pair.y + bias.y);
-        to += (row_of(i + 1) - row_of(i)) * call_.y_stride;
+      for (int i = 0; i < Tile::warp_fragments; ++i) {
+        store(is_aligned, i, output, fragment_of(totals, i, added));
       }
     });
-  }
-
-  /// Every consumer of the cluster calls this. Its blocks finish the rows in turn.
-  __device__ void store_together(typename Tile::shared& block, int input_group, int output,
-                                 const sums& totals) const {
-    ptx::wait_at<Tile::consumer_threads>(barrier::consumers_met);  // The stages are free now.
-    WARPSAFE_DETAIL_UNROLL
-    for (int i = 0; i < Tile::rows / quad_lanes; ++i) {
-      *reinterpret_cast<float2*>(&block.slice_sums[input_group][row_of(i)][output]) =
-          pair_of(totals, i);
-    }
-    if (cluster_blocks() == 1) {
-      ptx::wait_at<Tile::consumer_threads>(barrier::consumers_met);
-      add_slices(block);
-    } else {
-      ptx::sync_cluster();
-      add_slices(block);
-      ptx::meet_cluster();  // A block's shared memory ends with the block.
-    }
-  }
-
- private:
-  /// The row and the two sums of a thread's pair number `index`.
-  __device__ static int row_of(int index) {
-    return index / 2 * 8 + static_cast<int>(threadIdx.x % quad_lanes) * 2 + index % 2;
-  }
-  __device__ static float2 pair_of(const sums& totals, int index) {
-    return {totals[index / 2 * 4 + index % 2], totals[index / 2 * 4 + index % 2 + 2]};
-  }
-
-  __device__ void add_slices(const typename Tile::shared& block) const {
-    constexpr int row_threads = Tile::outputs / 4;
-    constexpr int rows_at_once = Tile::consumer_threads / row_threads;
-    // Enough loads in flight to hide their way to another block.
-    constexpr int batch =
-        Tile::rows >= 8 * rows_at_once ? 4 : divide_up(Tile::rows, 2 * rows_at_once);
-    const int output = static_cast<int>(threadIdx.x % row_threads) * 4;
-    const int row_step = rows_at_once * cluster_blocks();
-    const int rows = output < outputs_ ? rows_ : 0;
-    const float4 bias = {bias_at(output), bias_at(output + 1), bias_at(output + 2),
-                         bias_at(output + 3)};
-    for (int first =
-             static_cast<int>(threadIdx.x / row_threads) * cluster_blocks() + cluster_rank();
-         first < rows; first += batch * row_step) {
-      float4 totals[batch];
-      WARPSAFE_DETAIL_UNROLL
-      for (float4& total : totals) {
-        total = bias;
-      }
-      WARPSAFE_DETAIL_UNROLL_BY(2)
-      for (int rank = 0; rank < cluster_blocks(); ++rank) {
-        WARPSAFE_DETAIL_UNROLL
-        for (int i = 0; i < batch * Tile::input_groups; ++i) {
-          const int row = first + i % batch * row_step;
-          const float4 part =
-              ptx::load_from_block_if(row < rows,
-                                      ptx::shared_address(block.slice_sums[i / batch]) +
-                                          (row * (Tile::outputs + 4) + output) * sizeof(float),
-                                      rank);
-          float4& total = totals[i % batch];
-          total = {total.x + part.x, total.y + part.y, total.z + part.z, total.w + part.w};
-        }
-      }
-      with_alignment([&](auto is_aligned) {
-        WARPSAFE_DETAIL_UNROLL
-        for (int i = 0; i < batch; ++i) {
-          const int row = first + i * row_step;
-          std::uint16_t* const to = address(row, output);
-          store_pair(is_aligned, to, row, output, totals[i].x, totals[i].y);
-          store_pair(is_aligned, to + 2, row, output + 2, totals[i].z, totals[i].w);
-        }
-      });
-    }
-  }
-
-  [[nodiscard]] __device__ float bias_at(int output) const {
-    const auto* const bias = static_cast<const T*>(call_.bias);
-    return bias != nullptr && output < outputs_ ? static_cast<float>(bias[first_.output + output])
-                                                : 0.0F;
-  }
-
-  [[nodiscard]] __device__ std::uint16_t* address(int row, int output) const {
-    return static_cast<std::uint16_t*>(call_.y) + (first_.row + row) * call_.y_stride +
-           first_.output + output;
   }
 
   /// Tells `action`, as a type, whether y is made of whole, aligned pairs.
@@ -124,6 +41,26 @@ class tile_writer {
     } else {
       action(std::false_type{});
     }
+  }
+
+  /// `index` counts the fragments of one warp.
+  template <bool IsAligned>
+  __device__ void store(std::bool_constant<IsAligned> tag, int index, int output,
+                        float4 sums) const {
+    const int own_row = static_cast<int>(threadIdx.x % quad_lanes) * 2;
+    const int row = index * fragment_rows + own_row;
+    std::uint16_t* const to = static_cast<std::uint16_t*>(call_.y) +
+                              ((first_.row + own_row) * call_.y_stride + first_.output + output) +
+                              index * fragment_rows * call_.y_stride;
+    store_pair(tag, to, row, output, sums.x, sums.z);
+    store_pair(tag, to + call_.y_stride, row + 1, output, sums.y, sums.w);
+  }
+
+ private:
+  [[nodiscard]] __device__ float bias_at(int output) const {
+    const auto* const bias = static_cast<const T*>(call_.bias);
+    return bias != nullptr && output < outputs_ ? static_cast<float>(bias[first_.output + output])
+                                                : 0.0F;
   }
 
   template <bool IsAligned>

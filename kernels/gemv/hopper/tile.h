@@ -17,6 +17,9 @@ constexpr int quad_lanes = 4;
 constexpr int warp_quads = lanes / quad_lanes;
 /// The inputs in one line of a box of x.
 constexpr int line_inputs = ptx::swizzled_line_bytes / sizeof(std::uint16_t);
+/// A fragment is a warp's sums for this many rows. In lane t of a quad, its element i is of row
+/// 2 t + i % 2 and of the quad's output i / 2.
+constexpr int fragment_rows = 8;
 /// Scales are loaded for this many steps at a time.
 constexpr int batch_steps = 16;
 static_assert(group_outputs == ptx::wgmma_rows && warp_outputs == 2 * warp_quads);
@@ -42,7 +45,7 @@ struct operands {
   const void* bias;
   void* y;
   std::int64_t y_stride;
-  float code[weights_4bit::code_size];
+  code_bits code;
 };
 
 /// A warp's scales: two batches, for each quad and step. The padding spreads the quads over banks.
@@ -56,6 +59,7 @@ struct tile {
   static constexpr int step_inputs = shapes[Index].step_inputs;
   static constexpr int stage_steps = shapes[Index].stage_steps;
   static constexpr int stages = shapes[Index].stages;
+  static constexpr bool adds_in_place = shapes[Index].adds_in_place();
 
   static constexpr int outputs = output_groups * group_outputs;
   static constexpr int stage_inputs = stage_steps * step_inputs;
@@ -64,8 +68,10 @@ struct tile {
   static constexpr int consumer_threads = consumer_groups * ptx::warpgroup_threads;
   static constexpr int threads = consumer_threads + ptx::warpgroup_threads;
 
-  /// One thread's sums. Element i is of row i / 4 * 8 + 2 t + i % 2 in the quad's lane t, and of
-  /// the quad's output i / 2 % 2.
+  static constexpr int warp_fragments = rows / fragment_rows;
+  static constexpr int fragments = outputs / warp_outputs * warp_fragments;
+
+  /// One thread's sums, four of each of its warp's fragments.
   using sums = float[rows / 2];
   /// One thread's weights for a step: an operand for each product.
   using step_weights = packet[step_inputs / ptx::wgmma_depth];
@@ -79,16 +85,28 @@ struct tile {
   struct shared {
     union {
       stage ring[input_groups][stages];
-      /// Padded so that the four rows which a warp writes at once differ in bank.
-      float slice_sums[input_groups][rows][outputs + 4];
+      packet slice_sums[input_groups * (fragments + max_cluster_blocks - 1)][lanes];
     };
     pair_table code;
     warp_scales scales[consumer_threads / lanes];
     float absmax_code[weights_4bit::absmax_code_size];
     ptx::mbarrier filled[input_groups][stages];
     ptx::mbarrier emptied[input_groups][stages];
+    ptx::mbarrier sums_received;
   };
 };
+
+/// The first of the two outputs of this thread's quad.
+__device__ inline int quad_output(int warp_output) {
+  return warp_output + static_cast<int>(threadIdx.x % lanes / quad_lanes) * 2;
+}
+
+/// A thread's part of one fragment, plus a term for each of its outputs.
+template <int Count>
+__device__ float4 fragment_of(const float (&sums)[Count], int index, float2 added) {
+  const float* const own = sums + 4 * index;
+  return {own[0] + added.x, own[1] + added.x, own[2] + added.y, own[3] + added.y};
+}
 
 /// The grid's x is the rank in a cluster, and its y the cluster.
 __device__ inline int cluster_rank() { return static_cast<int>(blockIdx.x); }
@@ -156,8 +174,5 @@ class ring_position {
   int slot_ = 0;
   int parity_ = 0;
 };
-
-/// Hides how a value was computed. ptxas would compute it again in every step, to save a register.
-__device__ inline unsigned keep(unsigned value) { return __shfl_xor_sync(every_lane, value, 0); }
 
 }  // namespace warp::detail::hopper

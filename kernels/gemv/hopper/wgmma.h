@@ -34,12 +34,22 @@ __device__ inline std::uint64_t describe_lines(std::uint32_t address) {
   WARPSAFE_DETAIL_NUMBERS_64 ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47"
 #define WARPSAFE_DETAIL_NUMBERS_128 \
   WARPSAFE_DETAIL_NUMBERS_96 ",%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
+#define WARPSAFE_DETAIL_NUMBERS_192                                  \
+  WARPSAFE_DETAIL_NUMBERS_128                                        \
+  ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79" \
+  ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95"
+#define WARPSAFE_DETAIL_NUMBERS_256                                              \
+  WARPSAFE_DETAIL_NUMBERS_192                                                    \
+  ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111" \
+  ",%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
 #define WARPSAFE_DETAIL_SUMS_8(d) "+f"((d)[0]), "+f"((d)[1]), "+f"((d)[2]), "+f"((d)[3])
 #define WARPSAFE_DETAIL_SUMS_16(d) WARPSAFE_DETAIL_SUMS_8(d), WARPSAFE_DETAIL_SUMS_8((d) + 4)
 #define WARPSAFE_DETAIL_SUMS_32(d) WARPSAFE_DETAIL_SUMS_16(d), WARPSAFE_DETAIL_SUMS_16((d) + 8)
 #define WARPSAFE_DETAIL_SUMS_64(d) WARPSAFE_DETAIL_SUMS_32(d), WARPSAFE_DETAIL_SUMS_32((d) + 16)
 #define WARPSAFE_DETAIL_SUMS_96(d) WARPSAFE_DETAIL_SUMS_64(d), WARPSAFE_DETAIL_SUMS_32((d) + 32)
 #define WARPSAFE_DETAIL_SUMS_128(d) WARPSAFE_DETAIL_SUMS_64(d), WARPSAFE_DETAIL_SUMS_64((d) + 32)
+#define WARPSAFE_DETAIL_SUMS_192(d) WARPSAFE_DETAIL_SUMS_128(d), WARPSAFE_DETAIL_SUMS_64((d) + 64)
+#define WARPSAFE_DETAIL_SUMS_256(d) WARPSAFE_DETAIL_SUMS_128(d), WARPSAFE_DETAIL_SUMS_128((d) + 64)
 
 #define WARPSAFE_DETAIL_WGMMA_OF(type, n, inputs)                                            \
   asm volatile("wgmma.mma_async.sync.aligned.m64n" #n "k16.f32." type "." type               \
@@ -66,6 +76,8 @@ WARPSAFE_DETAIL_WGMMA(32, "{%16,%17,%18,%19}, %20, %21")
 WARPSAFE_DETAIL_WGMMA(64, "{%32,%33,%34,%35}, %36, %37")
 WARPSAFE_DETAIL_WGMMA(96, "{%48,%49,%50,%51}, %52, %53")
 WARPSAFE_DETAIL_WGMMA(128, "{%64,%65,%66,%67}, %68, %69")
+WARPSAFE_DETAIL_WGMMA(192, "{%96,%97,%98,%99}, %100, %101")
+WARPSAFE_DETAIL_WGMMA(256, "{%128,%129,%130,%131}, %132, %133")
 // NOLINTEND(bugprone-branch-clone)
 
 /// Keeps the compiler from moving a use of these registers across the neighbouring asm.

@@ -8,7 +8,7 @@
 namespace warp::detail {
 
 /// Fills what the operands of NVIDIA's two kernels have in common. Each orders its own, by need.
-template <class Operands>
+template <class T, class Operands>
 Operands common_operands(const gemv_problem& problem) {
   const weights_4bit& weights = problem.weights;
   Operands call{};
@@ -22,7 +22,8 @@ Operands common_operands(const gemv_problem& problem) {
   call.bias = problem.bias;
   call.y = problem.y.data;
   call.y_stride = problem.y.stride;
-  std::copy(std::begin(problem.code), std::end(problem.code), call.code);
+  std::transform(std::begin(problem.code), std::end(problem.code), call.code,
+                 [](float value) { return T(value).bits; });
   return call;
 }
 
