@@ -49,6 +49,11 @@ __device__ inline std::uint32_t extract_byte(std::uint32_t word, int index) {
 
 __device__ inline void settle(float& /*first*/, float& /*second*/) {}
 
+/// Starts bringing a line that branches would otherwise make a lane wait for, load after load.
+__device__ inline void prefetch(const void* address) {
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+}
+
 /// Reads data that no thread writes or reads again, without displacing the L1 cache's contents.
 __device__ inline packet load_once(const packet* address) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
@@ -112,6 +117,8 @@ __device__ inline std::uint32_t extract_byte(std::uint32_t word, int index) {
 __device__ inline void settle(float& /*first*/, float& /*second*/) {}
 
 #endif
+
+__device__ inline void prefetch(const void* /*address*/) {}
 
 /// Reads data that no thread writes or reads again.
 __device__ inline packet load_once(const packet* address) { return *address; }

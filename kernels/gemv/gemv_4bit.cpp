@@ -96,7 +96,7 @@ status launch_all_rows(dtype type, const gemv_problem& problem, stream_t stream,
   WARPSAFE_TRY(detail::cached_current_device(current));
   auto path = gemv_path::portable;
   WARPSAFE_TRY(detail::choose_path(type, problem, options, *current, path));
-  const std::int64_t rows_per_launch = current->max_grid_y * detail::max_tile_rows;
+  const std::int64_t rows_per_launch = current->max_grid_y * detail::shifted_tile_rows;
   for (std::int64_t first = 0; first < problem.x.rows; first += rows_per_launch) {
     const std::int64_t scaled = first * detail::element_bytes(type);
     gemv_problem part = problem;

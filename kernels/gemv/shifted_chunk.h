@@ -7,8 +7,8 @@
 
 namespace warp::detail {
 
-/// It may start at any nibble, straddle two blocks and run past its row. It is cut from the two
-/// packets around it.
+/// It may start at any nibble, straddle two blocks and run past its row. It is cut from the five
+/// words around it, but only when resolved, so that loading waits for nothing.
 class shifted_chunk {
  public:
   static constexpr bool is_aligned = false;
@@ -17,10 +17,9 @@ class shifted_chunk {
   /// `remaining` weights are left in the row.
   __device__ void load(const gemv_problem& problem, std::uint64_t flat_index, int remaining) {
     const span<const std::uint8_t> packed = problem.weights.packed;
-    const auto skew = reinterpret_cast<std::uintptr_t>(packed.data) % sizeof(packet);
-    const auto lead = static_cast<int>((flat_index + 2 * skew) % weights_per_chunk);
-    const std::int64_t start = (static_cast<std::int64_t>(flat_index) - lead) / 2;
-    bytes_ = cut(load_within(packed, start), load_within(packed, start + packet_bytes), lead);
+    const auto skew = reinterpret_cast<std::uintptr_t>(packed.data) % word_bytes;
+    lead_ = static_cast<int>((flat_index + 2 * skew) % weights_per_word);
+    load_words(packed, (static_cast<std::int64_t>(flat_index) - lead_) / 2);
 
     in_row_ = remaining < weights_per_chunk ? remaining : weights_per_chunk;
     in_first_block_ = weights_per_chunk - static_cast<int>(flat_index % weights_per_chunk);
@@ -29,8 +28,21 @@ class shifted_chunk {
   }
 
   __device__ void resolve(const gemv_problem& problem, const gemv_tables& tables) {
+    WARPSAFE_DETAIL_UNROLL
+    for (int i = 0; i < packet::word_count; ++i) {
+      const std::uint64_t pair =
+          std::uint64_t{swap_nibbles(words_[i + 1])} << 32 | swap_nibbles(words_[i]);
+      bytes_.words[i] = swap_nibbles(static_cast<std::uint32_t>(pair >> (lead_ * 4 & 31)));
+    }
     scales_[0] = pending_[0].value(problem.weights, tables);
     scales_[1] = pending_[1].value(problem.weights, tables);
+    // The next load is conditional, so the compiler would keep these in registers until then.
+    pending_[0] = pending_[1] = {};
+    lead_ = 0;
+    WARPSAFE_DETAIL_UNROLL
+    for (std::uint32_t& word : words_) {
+      word = 0;
+    }
   }
 
   __device__ void next(const gemv_tables& tables, float (&values)[weights_per_word]) {
@@ -52,25 +64,33 @@ class shifted_chunk {
   }
 
  private:
-  static constexpr int packet_bytes = sizeof(packet);
+  static constexpr int word_bytes = sizeof(std::uint32_t);
+  static constexpr int word_count = packet::word_count + 1;
 
   /// Bytes outside the array are zero, and are not read.
-  __device__ static packet load_within(span<const std::uint8_t> packed, std::int64_t start) {
-    if (start >= 0 && start + packet_bytes <= packed.size) {
-      return *reinterpret_cast<const packet*>(packed.data + start);
+  __device__ void load_words(span<const std::uint8_t> packed, std::int64_t start) {
+    const auto available = static_cast<int>(clamped(packed.size - start, sizeof words_ + 1));
+    const bool has_whole_words = start >= 0 && available % word_bytes == 0;
+    const int whole = has_whole_words ? available : 0;
+    WARPSAFE_DETAIL_UNROLL
+    for (int i = 0; i < word_count; ++i) {
+      words_[i] = i * word_bytes < whole
+                      ? reinterpret_cast<const std::uint32_t*>(packed.data + start)[i]
+                      : 0;
     }
-    packet result = {};
+    if (has_whole_words) {
+      return;
+    }
+    // The bytes are shifted through, since a variable index would move the words out of registers.
     WARPSAFE_DETAIL_UNROLL_BY(1)
-    for (std::int64_t word_start = start; word_start < start + packet_bytes; word_start += 4) {
-      std::uint32_t word = 0;
-      WARPSAFE_DETAIL_UNROLL_BY(1)
-      for (std::int64_t i = word_start + 3; i >= word_start; --i) {
-        word = word << 8 | (i >= 0 && i < packed.size ? packed.data[i] : 0U);
+    for (int byte = 0; byte < word_count * word_bytes; ++byte) {
+      const std::uint32_t last =
+          start + byte >= 0 && byte < available ? packed.data[start + byte] : 0;
+      WARPSAFE_DETAIL_UNROLL
+      for (int i = 0; i < word_count; ++i) {
+        words_[i] = words_[i] >> 8 | (i + 1 < word_count ? words_[i + 1] : last) << 24;
       }
-      take_word(result);
-      result.words[packet::word_count - 1] = word;
     }
-    return result;
   }
 
   /// Puts a word's nibbles in element order, or back: in memory, even ones are the high halves.
@@ -78,35 +98,8 @@ class shifted_chunk {
     return (word & 0x0f0f0f0fU) << 4 | (word >> 4 & 0x0f0f0f0fU);
   }
 
-  /// The 32 weights that start `lead` weights into `low`.
-  __device__ static packet cut(const packet& low, const packet& high, int lead) {
-    constexpr int count = packet::word_count;
-    std::uint32_t words[2 * count];
-    WARPSAFE_DETAIL_UNROLL
-    for (int i = 0; i < count; ++i) {
-      words[i] = low.words[i];
-      words[count + i] = high.words[i];
-    }
-    // Selects rather than a variable index, which would move the array out of registers.
-    WARPSAFE_DETAIL_UNROLL
-    for (int step = 2; step >= 1; step /= 2) {
-      const std::uint32_t moves = (lead / weights_per_word & step) != 0 ? ~0U : 0U;
-      WARPSAFE_DETAIL_UNROLL
-      for (int i = 0; i < count + step; ++i) {
-        words[i] = (words[i + step] & moves) | (words[i] & ~moves);
-      }
-    }
-    packet result;
-    WARPSAFE_DETAIL_UNROLL
-    for (int i = 0; i < count; ++i) {
-      const std::uint64_t pair =
-          std::uint64_t{swap_nibbles(words[i + 1])} << 32 | swap_nibbles(words[i]);
-      result.words[i] =
-          swap_nibbles(static_cast<std::uint32_t>(pair >> lead % weights_per_word * 4));
-    }
-    return result;
-  }
-
+  std::uint32_t words_[word_count];
+  int lead_;  ///< The weights in those before the chunk's first.
   packet bytes_;
   pending_scale pending_[2];
   float scales_[2];

@@ -61,6 +61,28 @@ TEST_P(Gemv, HandlesEveryRowCountAndTiles) {
   }
 }
 
+// Small layers take lower tiles than their rows would fill.
+TEST_P(Gemv, LargerLayersTakeTheTallestTiles) {
+  for (const int inputs : {64, 44, 41}) {
+    SCOPED_TRACE(std::to_string(inputs) + " inputs");
+    gemv_case(dtype::fp32, 19, 1030, inputs).check();
+  }
+  gemv_case call(dtype::bf16, 21, 8 * device_.compute_units + 5, 109);
+  call.options.tiled = true;
+  call.check();
+}
+
+// x's rows start at every place in a packet, and NaN lies on both sides of each.
+TEST_P(Gemv, TheTiledPathReadsInputsAtEveryAlignment) {
+  for (const int inputs : {71, 72, 73, 135}) {
+    SCOPED_TRACE(std::to_string(inputs) + " inputs");
+    gemv_case call(dtype::fp16, 9, 3, inputs);
+    call.x_gap = 1 + inputs % 2;
+    call.options.tiled = true;
+    call.check();
+  }
+}
+
 TEST_P(Gemv, ReadsWeightsAtEveryAlignment) {
   gemv_case call(dtype::fp32, 2, 9, 2080, {quant_type::nf4, 32, false});
   for (call.packed_offset = 0; call.packed_offset < 16; ++call.packed_offset) {

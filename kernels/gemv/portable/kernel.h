@@ -30,7 +30,6 @@ template <class T, int Rows, class Chunk, template <class, int, class> class Mul
 struct gemv_body {
   using multiplier = Multiplier<T, Rows, Chunk>;
   using step = lane_step<T, Rows, Chunk>;
-  static constexpr int groups_per_wave = 4;
   static constexpr int outputs_per_block = groups_per_wave * outputs_per_lane;
   static constexpr int inputs_per_step = gemv_threads / groups_per_wave * weights_per_chunk;
   /// Loads of x then outnumber those of weights, and cost least where neighbours share an address.
@@ -40,6 +39,8 @@ struct gemv_body {
   gemv_problem problem;
 
   static constexpr int block_threads(int /*lanes*/) { return gemv_threads; }
+  /// Left alone, nvcc spends so many registers on shifted chunks that little hides their latency.
+  static constexpr int blocks_per_unit = Chunk::is_aligned ? 0 : 2;
 
   template <int Lanes>
   struct shared {

@@ -29,6 +29,20 @@ class fp32_multiplier {
 
   __device__ static void multiply(const gemv_problem& problem, step& loaded, const tables& code,
                                   int input, float (&sums)[Rows][outputs_per_lane]) {
+    if (Chunk::is_aligned ||
+        (problem.x_is_aligned && problem.x.columns % step::inputs_per_packet == 0)) {
+      multiply_words<true>(problem, loaded, code, input, sums);
+    } else {
+      multiply_words<Chunk::is_aligned>(problem, loaded, code, input, sums);
+    }
+  }
+
+ private:
+  /// `InPackets` promises that the rows of x are whole, aligned packets.
+  template <bool InPackets>
+  __device__ static void multiply_words(const gemv_problem& problem, step& loaded,
+                                        const tables& code, int input,
+                                        float (&sums)[Rows][outputs_per_lane]) {
     // With many rows, one word is already enough work to hide the loop.
     [[maybe_unused]] constexpr int unrolled =
         Chunk::is_aligned && Rows <= 4 ? packet::word_count : 1;
@@ -46,7 +60,7 @@ class fp32_multiplier {
       WARPSAFE_DETAIL_UNROLL
       for (int row = 0; row < Rows; ++row) {
         float x[weights_per_word];
-        load_inputs(problem, loaded, row, input, word, x);
+        load_inputs<InPackets>(problem, loaded, row, input, word, x);
         WARPSAFE_DETAIL_UNROLL
         for (int i = 0; i < weights_per_word; ++i) {
           WARPSAFE_DETAIL_UNROLL
@@ -65,16 +79,20 @@ class fp32_multiplier {
     }
   }
 
- private:
   /// The inputs of one word of the chunk at `input`. Those past the row's end are zero.
+  template <bool InPackets>
   __device__ static void load_inputs(const gemv_problem& problem, const step& loaded,
                                      int row_in_tile, int input, int word,
                                      float (&values)[weights_per_word]) {
     const int in_chunk = word * weights_per_word;
-    if constexpr (Chunk::is_aligned) {
+    const int remaining = static_cast<int>(problem.x.columns) - input - in_chunk;
+    if constexpr (InPackets) {
       WARPSAFE_DETAIL_UNROLL
       for (int first = 0; first < weights_per_word; first += step::inputs_per_packet) {
-        const packet inputs = loaded.packet_of_x(problem, row_in_tile, input, in_chunk + first);
+        const packet inputs =
+            Chunk::is_aligned || first < remaining
+                ? loaded.packet_of_x(problem, row_in_tile, input, in_chunk + first)
+                : packet{};
         WARPSAFE_DETAIL_UNROLL
         for (int i = 0; i < step::inputs_per_packet; ++i) {
           values[first + i] = element(inputs, i);
@@ -82,7 +100,6 @@ class fp32_multiplier {
       }
     } else {
       const T* const x = step::row_of_x(problem, row_in_tile);
-      const int remaining = static_cast<int>(problem.x.columns) - input - in_chunk;
       WARPSAFE_DETAIL_UNROLL
       for (int i = 0; i < weights_per_word; ++i) {
         values[i] = i < remaining ? static_cast<float>(x[input + in_chunk + i]) : 0.0F;

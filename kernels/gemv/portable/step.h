@@ -8,6 +8,7 @@
 namespace warp::detail {
 
 constexpr int outputs_per_lane = 4;
+constexpr int groups_per_wave = 4;
 
 template <class T, int Rows, class Chunk>
 struct lane_step {
@@ -33,6 +34,12 @@ struct lane_step {
       WARPSAFE_DETAIL_UNROLL
       for (int i = 0; i < weights_per_chunk / inputs_per_packet; ++i) {
         held_x[i] = reinterpret_cast<const packet*>(row_of_x(problem, 0) + input)[i];
+      }
+    } else if constexpr (!Chunk::is_aligned) {
+      // The wave's groups have the same inputs, and each asks for some of the rows.
+      WARPSAFE_DETAIL_UNROLL
+      for (int row = 0; row < Rows; row += groups_per_wave) {
+        prefetch(row_of_x(problem, (row + first_output / outputs_per_lane) % Rows) + input);
       }
     }
   }

@@ -102,9 +102,25 @@ struct body {
     if (input >= inputs) {
       return;
     }
+    if constexpr (!Chunk::is_aligned) {
+      prefetch_x(input);
+    }
     WARPSAFE_DETAIL_UNROLL
     for (int i = 0; i < thread_chunks; ++i) {
       weights.load(loaded[i], own_output(i), input, inputs);
+    }
+  }
+
+  /// A line holds the inputs of two chunks, so neighbouring threads take different rows.
+  __device__ void prefetch_x(int input) const {
+    constexpr int rows_at_once = 2 * gemv_threads / stage_chunks;
+    WARPSAFE_DETAIL_UNROLL
+    for (int first = 0; first < rows; first += rows_at_once) {
+      const std::int64_t row =
+          std::int64_t{blockIdx.y} * rows + first + 2 * own_output(0) + own_chunk() % 2;
+      if (row < problem.x.rows) {
+        prefetch(static_cast<const T*>(problem.x.data) + row * problem.x.stride + input);
+      }
     }
   }
 

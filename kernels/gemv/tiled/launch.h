@@ -35,7 +35,11 @@ status launch_rows(const gemv_problem& problem, const device& current, stream_t 
     return problem.x.rows <= 2 * matrix_size ? launch_body<body<T, 2, 2, Chunk>>(problem, stream)
                                              : launch_body<body<T, 2, 4, Chunk>>(problem, stream);
   } else {
-    return launch_body<body<T, 1, 2, Chunk>>(problem, stream);  // The masks take the registers.
+    // The masks take the registers of a second tile of outputs.
+    const std::int64_t low_blocks = divide_up<std::int64_t>(problem.y.columns, matrix_size) *
+                                    divide_up<std::int64_t>(problem.x.rows, matrix_size);
+    return low_blocks <= current.compute_units ? launch_body<body<T, 1, 1, Chunk>>(problem, stream)
+                                               : launch_body<body<T, 1, 2, Chunk>>(problem, stream);
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "gemv/chunks.h"
 #include "gemv/code_pairs.h"
+#include "gemv/tiled/inputs.h"
 
 namespace warp::detail::tiled {
 
@@ -32,7 +33,6 @@ class multiplier {
   static constexpr int chunk_size = staged::chunk_size;
   /// A lane's part of a packet's weights, in each of its lines.
   static constexpr int share = weights_per_chunk / Core::parts;
-  static constexpr int inputs_per_packet = sizeof(packet) / sizeof(T);
 
   /// Then the registers hold little else.
   static constexpr bool holds_whole_chunks = Core::parts == 1;
@@ -119,27 +119,22 @@ class multiplier {
   /// Inputs past the row's end are zero.
   template <bool InPackets>
   [[nodiscard]] __device__ values load_x(int tile, int input) const {
+    const int remaining = static_cast<int>(problem_.x.columns) - input;
     values x;
-    WARPSAFE_DETAIL_UNROLL
-    for (int line = 0; line < Core::lines; ++line) {
-      const T* const source = x_[tile][line] + input;
-      if constexpr (InPackets) {
-        WARPSAFE_DETAIL_UNROLL
-        for (int i = 0; i < share / inputs_per_packet; ++i) {
-          const packet loaded = reinterpret_cast<const packet*>(source)[i];
-          WARPSAFE_DETAIL_UNROLL
-          for (int word = 0; word < packet::word_count; ++word) {
-            x.pairs[line][i * packet::word_count + word] = loaded.words[word];
-          }
-        }
-      } else {
-        const int count = static_cast<int>(problem_.x.columns) - input - first_in_chunk();
-        WARPSAFE_DETAIL_UNROLL
-        for (int i = 0; i < share / 2; ++i) {
-          const std::uint32_t low = 2 * i < count ? source[2 * i].bits : 0;
-          const std::uint32_t high = 2 * i + 1 < count ? source[2 * i + 1].bits : 0;
-          x.pairs[line][i] = low | high << 16;
-        }
+    if constexpr (InPackets) {
+      WARPSAFE_DETAIL_UNROLL
+      for (int line = 0; line < Core::lines; ++line) {
+        load_packets(x_[tile][line] + input, x.pairs[line]);
+      }
+    } else if (input > 0 && remaining >= weights_per_chunk + inputs_per_packet) {
+      WARPSAFE_DETAIL_UNROLL
+      for (int line = 0; line < Core::lines; ++line) {
+        load_from_packets_around(x_[tile][line] + input, x.pairs[line]);
+      }
+    } else {
+      WARPSAFE_DETAIL_UNROLL
+      for (int line = 0; line < Core::lines; ++line) {
+        load_elements(x_[tile][line] + input, remaining - first_in_chunk(), x.pairs[line]);
       }
     }
     return x;
