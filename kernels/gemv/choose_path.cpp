@@ -3,6 +3,7 @@
 #include <warp/matrix_support.h>
 
 #include "arguments.h"
+#include "gemv/layout.h"
 #include "gemv/problem.h"
 
 namespace warp {
@@ -41,22 +42,30 @@ status detail::choose_path(dtype type, const gemv_problem& problem, gemv_options
   return {};
 }
 
-status gemv_4bit_row_limit(dtype type, std::int64_t inputs, gemv_options options,
+status gemv_4bit_row_limit(dtype type, std::int64_t inputs, int blocksize, gemv_options options,
                            std::int64_t& rows) {
   constexpr detail::argument_checks check("gemv_4bit_row_limit");
   WARPSAFE_TRY(check.type(type));
   WARPSAFE_TRY(check.count("inputs", inputs));
+  WARPSAFE_TRY(detail::check_blocksize(check, blocksize));
   const device* current = nullptr;
   WARPSAFE_TRY(detail::cached_current_device(current));
   const bool is_aligned = inputs % detail::weights_per_chunk == 0;
-  if (needs_portable(type, options, *current)) {
+  // NVIDIA's own paths multiply at least 256 inputs at a time, most of which would be padding.
+  const bool is_short = inputs <= 128 && detail::has_hopper(*current);
+  if (needs_portable(type, options, *current) || is_short) {
     rows = detail::max_tile_rows;
   } else if (is_aligned && !options.tiled && detail::has_hopper(*current)) {
-    rows = 1024;
+    rows = detail::pairs_share_a_scale(inputs, blocksize) ? 1024 : 384;
   } else {
     rows = is_aligned ? 64 : 32;
   }
   return {};
+}
+
+status gemv_4bit_row_limit(dtype type, std::int64_t inputs, gemv_options options,
+                           std::int64_t& rows) {
+  return gemv_4bit_row_limit(type, inputs, 64, options, rows);
 }
 
 }  // namespace warp

@@ -30,6 +30,17 @@ const code_table& built_in_code(quant_type type) {
   return type == quant_type::nf4 ? nf4 : fp4;
 }
 
+status check_blocksize(const argument_checks& check, int blocksize) {
+  if (blocksize < min_blocksize || blocksize > max_blocksize ||
+      (blocksize & (blocksize - 1)) != 0) {
+    char problem[80];
+    std::snprintf(problem, sizeof problem, "is %d; expected a power of two from %d to %d",
+                  blocksize, min_blocksize, max_blocksize);
+    return check.refuse("blocksize", problem);
+  }
+  return {};
+}
+
 status check_format(const argument_checks& check, const weights_4bit& weights) {
   WARPSAFE_TRY(check.count("weights.outputs", weights.outputs));
   WARPSAFE_TRY(check.count("weights.inputs", weights.inputs));
@@ -38,15 +49,7 @@ status check_format(const argument_checks& check, const weights_4bit& weights) {
     WARPSAFE_TRY(check.at_most("weights.outputs", weights.outputs, max_elements / weights.inputs,
                                "the size limit over weights.inputs"));
   }
-
-  const int blocksize = weights.blocksize;
-  if (blocksize < min_blocksize || blocksize > max_blocksize ||
-      (blocksize & (blocksize - 1)) != 0) {
-    char problem[80];
-    std::snprintf(problem, sizeof problem, "is %d; expected a power of two from %d to %d",
-                  blocksize, min_blocksize, max_blocksize);
-    return check.refuse("blocksize", problem);
-  }
+  WARPSAFE_TRY(check_blocksize(check, weights.blocksize));
 
   if (weights.type == quant_type::custom) {
     return check.array("code", weights.code, weights_4bit::code_size, "one a nibble value");

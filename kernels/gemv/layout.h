@@ -19,6 +19,8 @@ const code_table& built_in_code(quant_type type);
 
 inline bool is_nested(const weights_4bit& weights) { return weights.absmax_offset != nullptr; }
 
+status check_blocksize(const argument_checks& check, int blocksize);
+
 /// Checks the shape, blocksize, type and code.
 status check_format(const argument_checks& check, const weights_4bit& weights);
 

@@ -120,7 +120,9 @@ PyObject* multiply(const arguments& given, references& held) {
   std::int64_t max_rows = 0;
   if (given.max_rows != Py_None) {
     max_rows = to_count(given.max_rows);
-  } else if (!gemv_4bit_row_limit(element_type(x), weights.inputs, given.options, max_rows).ok()) {
+  } else if (!gemv_4bit_row_limit(element_type(x), weights.inputs, weights.blocksize, given.options,
+                                  max_rows)
+                  .ok()) {
     return Py_None;
   }
   if (rows > max_rows) {
@@ -162,14 +164,15 @@ PyObject* try_gemv_4bit(PyObject* /*module*/, PyObject* const* values, Py_ssize_
 PyObject* row_limit(PyObject* /*module*/, PyObject* values) {
   int index = 0;
   long long inputs = 0;
+  int blocksize = 0;
   int portable = 0;
-  if (PyArg_ParseTuple(values, "iLp", &index, &inputs, &portable) == 0) {
+  if (PyArg_ParseTuple(values, "iLip", &index, &inputs, &blocksize, &portable) == 0) {
     return nullptr;
   }
   try {
     const device_scope device(index);
     std::int64_t rows = 0;
-    const status found = gemv_4bit_row_limit(dtype::bf16, inputs, {portable != 0}, rows);
+    const status found = gemv_4bit_row_limit(dtype::bf16, inputs, blocksize, {portable != 0}, rows);
     return found.ok() ? PyLong_FromLongLong(rows)
                       : PyErr_Format(PyExc_RuntimeError, "%s", found.message());
   } catch (const std::exception& refusal) {

@@ -142,11 +142,12 @@ def test_the_product_does_not_import_its_own_stand_ins():
     assert "_bitsandbytes" not in [i.module for i in imports if isinstance(i, ast.ImportFrom)]
 
 
-@pytest.mark.parametrize("inputs", [128, 80])
+@pytest.mark.parametrize(("inputs", "blocksize"), [(128, 64), (256, 64), (256, 32), (80, 64)])
 @pytest.mark.filterwarnings("ignore:inner dimension")
-def test_matmul_takes_rows_up_to_the_devices_limit(device, monkeypatch, inputs):
-    packed, state = bnb.functional.quantize_4bit(torch.randn(24, inputs, device=device))
-    limit = warpsafe.max_rows(torch.empty(0, inputs, dtype=torch.float16, device=device))
+def test_matmul_takes_rows_up_to_the_devices_limit(device, monkeypatch, inputs, blocksize):
+    weights = torch.randn(24, inputs, device=device)
+    packed, state = bnb.functional.quantize_4bit(weights, blocksize=blocksize)
+    limit = warpsafe.max_rows(weights.half(), blocksize=blocksize)
     assert limit >= warpsafe.MAX_ROWS
     x = torch.randn(limit + 1, inputs, dtype=torch.float16, device=device)
     assert operators_called(lambda: warpsafe.matmul_4bit(x[1:], packed, state))

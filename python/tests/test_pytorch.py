@@ -53,6 +53,17 @@ def test_compiles_whole(device, dynamic):
         step.check(compiled(x), x)
 
 
+def test_the_row_limit_compiles_for_a_symbolic_width(device):
+    def first_rows(x):
+        return x[: warpsafe.max_rows(x, blocksize=32)] + 1
+
+    torch.compiler.reset()
+    compiled = torch.compile(first_rows, fullgraph=True, dynamic=True, backend="eager")
+    for width in (256, 80):
+        x = torch.zeros(2000, width, dtype=torch.float16, device=device)
+        assert torch.equal(compiled(x), first_rows(x))
+
+
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "trace",

@@ -4,6 +4,7 @@ A call can cost more on the host than its kernel does on the device, so each fun
 tries a short cut in C++, which takes the usual cases.
 """
 
+import operator
 import sys
 from typing import Any, TypeAlias
 
@@ -19,7 +20,6 @@ QuantState: TypeAlias = Any  # bitsandbytes.functional.QuantState, which is slow
 MAX_ROWS = 16
 _ANY_ROWS = sys.maxsize
 _BLOCKS_PER_NESTED_SCALE = 256
-_ALIGNED_INPUTS = 32
 
 _gemv = ops.gemv_4bit.default
 
@@ -31,27 +31,27 @@ def has_plain_layout(state: QuantState) -> bool:
     return not state.nested or state.state2.blocksize == _BLOCKS_PER_NESTED_SCALE
 
 
-def _row_limits(device: torch.device, portable: bool) -> tuple[int, int]:
-    """For aligned and for other rows of weights."""
+def _row_limit(device: torch.device, inputs: int, blocksize: int, portable: bool) -> int:
     if device.type != DEVICE_TYPE:
-        return MAX_ROWS, MAX_ROWS
+        return MAX_ROWS
     index = (
         0 if SIMULATED else torch.cuda.current_device() if device.index is None else device.index
     )
-    return row_limit(index, _ALIGNED_INPUTS, portable), row_limit(index, 1, portable)
+    return row_limit(index, inputs, blocksize, portable)
 
 
 # What torch.compiler.assume_constant_result does, without the second that importing Dynamo takes.
-_row_limits._dynamo_marked_constant = True  # type: ignore[attr-defined]
+_row_limit._dynamo_marked_constant = True  # type: ignore[attr-defined]
 
 
-def max_rows(A: Tensor, *, portable: bool = False) -> int:
+def max_rows(A: Tensor, *, blocksize: int = 64, portable: bool = False) -> int:
     """The most rows that :func:`matmul_4bit` takes of a tensor with A's device, type and width.
 
     With more, expanding the weights for a dense product is faster, as bitsandbytes does it.
     """
-    aligned, other = _row_limits(A.device, portable or A.dtype == torch.float32)
-    return aligned if A.shape[-1] % _ALIGNED_INPUTS == 0 else other
+    # operator.index makes torch.compile specialise a symbolic size.
+    inputs, blocksize = operator.index(A.shape[-1]), operator.index(blocksize)
+    return _row_limit(A.device, inputs, blocksize, portable or A.dtype == torch.float32)
 
 
 def _check_state(name: str, state: QuantState) -> None:
@@ -146,7 +146,10 @@ def matmul_4bit(
     _check_state("quant_state", quant_state)
     outputs, inputs = quant_state.shape
     if (
-        (A.numel() > MAX_ROWS * inputs and A.numel() > max_rows(A, portable=portable) * inputs)
+        (
+            A.numel() > MAX_ROWS * inputs
+            and A.numel() > max_rows(A, blocksize=quant_state.blocksize, portable=portable) * inputs
+        )
         or (
             torch.is_grad_enabled()
             and (A.requires_grad or (bias is not None and bias.requires_grad))

@@ -145,6 +145,11 @@ TEST(Arguments, GemvNamesTheBadOne) {
   });
 }
 
+TEST(Arguments, TheRowLimitNamesABadBlocksize) {
+  std::int64_t rows = 0;
+  EXPECT_TRUE(refuses(gemv_4bit_row_limit(dtype::bf16, 4096, 48, {}, rows), "blocksize is 48"));
+}
+
 TEST(Arguments, OverlapIsThatOfTheElements) {
   const std::uint8_t memory[64] = {};
   random_source random(4);

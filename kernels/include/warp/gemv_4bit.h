@@ -37,6 +37,10 @@ status gemv_4bit_path(dtype type, matrix<const void> x, const weights_4bit& weig
 
 /// With more rows than this, it is faster on the current device to expand weights of this many
 /// inputs and run a dense product. It assumes operands that are aligned to 16 bytes.
+status gemv_4bit_row_limit(dtype type, std::int64_t inputs, int blocksize, gemv_options options,
+                           std::int64_t& rows);
+
+/// The same for a blocksize of 64 or more.
 status gemv_4bit_row_limit(dtype type, std::int64_t inputs, gemv_options options,
                            std::int64_t& rows);
 
