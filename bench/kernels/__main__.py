@@ -23,6 +23,7 @@ SUITE_MODULES = {
     "between": "gemv_suites",
     "small": "gemv_suites",
     "elsewhere": "gemv_suites",
+    "drawn": "gemv_suites",
     "bitmask": "bitmask_suite",
     "eager": "eager_suites",
     "model": "eager_suites",

@@ -1,5 +1,6 @@
 """The 4-bit GEMV against bitsandbytes, two int4 kernels, a dense product and the floor."""
 
+import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -104,9 +105,13 @@ def exact_product(x: Tensor, weights: Tensor) -> Tensor:
     return torch.cat([x.double() @ part.double().T for part in weights.split(16384)], dim=1)
 
 
-def quantised(problem: Problem) -> Iterator[Contender]:
+def matmuls(problem: Problem) -> Iterator[Contender]:
     yield problem.contender(OURS, warpsafe.matmul_4bit)
     yield problem.contender(f"{BITSANDBYTES} gemm", bnb.matmul_4bit)
+
+
+def quantised(problem: Problem) -> Iterator[Contender]:
+    yield from matmuls(problem)
     if len(problem.x) == 1 and not REHEARSAL:  # It has no other case, and on CPUs another layout.
         yield problem.contender(
             f"{BITSANDBYTES} gemv", lambda x, B, state: bnb.functional.gemv_4bit(x, B, state=state)
@@ -122,7 +127,7 @@ def options(problem: Problem) -> Iterator[Contender]:
 
 def fused(problem: Problem) -> Iterator[Contender]:
     """Our kernel, where matmul_4bit leaves the call to bitsandbytes."""
-    if len(problem.x) > warpsafe.max_rows(problem.x):
+    if len(problem.x) > warpsafe.max_rows(problem.x, blocksize=problem.state.blocksize):
         yield problem.contender(FUSED, lambda x, B, state: warpsafe.gemv_4bit(x, B, state=state))
 
 
@@ -248,3 +253,23 @@ def elsewhere() -> Iterator[Result]:
     # Only one row: with more, an odd N makes bitsandbytes 0.50 store to a misaligned address.
     cases.append(Case(14331, 4096))
     return run("elsewhere", cases, quantised, fused, floor)
+
+
+def drawn() -> Iterator[Result]:
+    """Calls that nothing was tuned for, of those that matmul_4bit takes."""
+    pick = random.Random(0).choice
+    cases: list[Case] = []
+    while len(cases) < 200:
+        case = Case(
+            pick([8, 64, 128, 256, 512, 1000, 1024, 2048, 3072, 4096, 5120, 11008, 32000]),
+            pick([64, 128, 256, 512, 896, 1000, 1024, 2048, 2080, 4096, 4100, 4112, 8192, 14336]),
+            pick([1, 2, 3, 4, 5, 8, 9, 12, 16, 17, 24, 32, 33, 48, 64, 100, 200, 256, 400, 1024]),
+            pick(list(DTYPE_NAMES)),
+            pick(["nf4", "fp4"]),
+            pick([32, 64, 64, 128]),
+            pick([False, True]),
+        )
+        x = torch.empty(0, case.inputs, dtype=case.dtype, device=DEVICE)
+        if case.rows <= warpsafe.max_rows(x, blocksize=case.blocksize) and case not in cases:
+            cases.append(case)
+    return run("drawn", cases, matmuls)

@@ -13,6 +13,7 @@ SECTIONS = {
     "between": ("GEMV, between and beyond those rows", BITSANDBYTES),
     "small": ("GEMV, small layers", BITSANDBYTES),
     "elsewhere": ("GEMV elsewhere", BITSANDBYTES),
+    "drawn": ("GEMV, calls drawn at random", BITSANDBYTES),
     "bitmask": ("Token bitmask", XGRAMMAR),
     "eager": ("Calls from a Python loop", BITSANDBYTES),
 }

@@ -126,6 +126,9 @@ def verdicts(results: list[Result]) -> Iterator[Verdict]:
     work = "GEMV elsewhere, 4 to 256 rows"
     yield from _judge(work, over_peer, "must", 1, _speedups(more_rows, BITSANDBYTES))
 
+    drawn = _speedups(table(results, "drawn"), BITSANDBYTES)
+    yield from _judge("GEMV, calls drawn at random", over_peer, "must", 1, drawn)
+
     errors = _ratios(
         (case, row.get(OURS), row.get(f"{BITSANDBYTES} gemm"))
         for suite in ("gemv", "rows", "between", "small", "elsewhere")

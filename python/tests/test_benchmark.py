@@ -34,7 +34,7 @@ def _rehearsal():
 def test_a_rehearsal_runs_every_suite(bench, tmp_path):
     code, text = bench()
     assert code == 0
-    assert text.count("\n## ") == 10
+    assert text.count("\n## ") == 11
     assert "Not timed" not in text
     assert (tmp_path / "results.png").read_bytes().startswith(b"\x89PNG")
     assert bench("--from-csv", str(tmp_path / "results.csv")) == (0, text)
