@@ -39,6 +39,13 @@ TEST(Plan, ResidentBlocksFitTheDevicesSharedMemory) {
   }
 }
 
+TEST(Plan, FewerResidentBlocksTakeLonger) {
+  const auto time_on = [](const device& on) {
+    return detail::tensor_core::plan_with({1, 14336, 128, false}, on, 0).microseconds;
+  };
+  EXPECT_GT(time_on(card(132, 48)), 1.5F * time_on(h100));
+}
+
 TEST(Plan, FewDependentBlocksCannotCrowdOnAUnit) {
   using detail::tensor_core::plan_with;
   EXPECT_GT(resident_on_a_unit(h100, plan_with({1, 512, 64, false}, h100, 0)), 2);

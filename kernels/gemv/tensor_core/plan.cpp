@@ -20,15 +20,18 @@ struct cut {
         slices(divide_up<std::int64_t>(work.chunks, block.slice_chunks())) {}
 };
 
-/// Each block fills a table of its own, so a unit gets another only if the warps have tiles.
-int blocks_per_unit(const cut& work, const device& current, const shape& block) {
+int most_resident(const device& current, const shape& block) {
   const std::int64_t fitting =
       current.shared_memory_per_unit /
       (block.fixed_bytes() + block.band_bytes() + current.shared_memory_reserved);
+  return static_cast<int>(std::clamp<std::int64_t>(fitting, 1, block.blocks_per_unit));
+}
+
+/// Each block fills a table of its own, so a unit gets another only if the warps have tiles.
+int blocks_per_unit(const cut& work, const device& current, const shape& block) {
   const auto busy = divide_up<std::int64_t>(work.passes * work.bands * work.slices,
-                                            current.compute_units * block.warps);
-  return static_cast<int>(
-      std::clamp<std::int64_t>(std::min(fitting, busy), 1, block.blocks_per_unit));
+                                            std::int64_t{current.compute_units} * block.warps);
+  return static_cast<int>(std::min<std::int64_t>(busy, most_resident(current, block)));
 }
 
 // Microseconds, fitted to 27 layers, 1 to 128 rows and every shape on an H100. The model is within
@@ -50,8 +53,9 @@ float microseconds_of(const cut& counts, const workload& work, const device& cur
   const std::int64_t unit_bands = counts.passes == 1
                                       ? divide_up<std::int64_t>(counts.bands, current.compute_units)
                                       : unit_blocks * block_bands;
-  const std::int64_t warp_tiles = divide_up<std::int64_t>(unit_blocks, block.blocks_per_unit) *
-                                  divide_up<std::int64_t>(block_bands * counts.slices, block.warps);
+  const std::int64_t warp_tiles =
+      divide_up<std::int64_t>(unit_blocks, most_resident(current, block)) *
+      divide_up<std::int64_t>(block_bands * counts.slices, block.warps);
   const auto times = [](std::int64_t count, float each) {
     return static_cast<float>(count) * each;
   };
