@@ -256,7 +256,7 @@ def elsewhere() -> Iterator[Result]:
 
 
 def drawn() -> Iterator[Result]:
-    """Calls that nothing was tuned for, of those that matmul_4bit takes."""
+    """Seeded random calls, of those that matmul_4bit takes."""
     pick = random.Random(0).choice
     cases: list[Case] = []
     while len(cases) < 200:

@@ -14,11 +14,6 @@ class aligned_chunk {
   static constexpr int packets = Packets;
   static constexpr int size = Packets * weights_per_chunk;
 
-  static bool serves(const gemv_problem& problem) {
-    return problem.is_aligned && problem.weights.inputs % size == 0 &&
-           problem.weights.blocksize >= size;
-  }
-
   __device__ void load(const gemv_problem& problem, std::uint64_t flat_index, int /*remaining*/) {
     load_bytes(reinterpret_cast<const packet*>(problem.weights.packed.data) +
                flat_index / weights_per_chunk);

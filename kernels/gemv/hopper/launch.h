@@ -5,6 +5,7 @@
 #include "gemv/hopper/plan.h"
 #include "gemv/hopper/tensor_map.h"
 #include "gemv/nvidia/operands.h"
+#include "gemv/nvidia/with_shape.h"
 
 namespace warp::detail::hopper {
 
@@ -31,15 +32,9 @@ launch_options options_for(int cluster_blocks, bool is_dependent) {
   return {sizeof(typename Tile::shared), cluster_blocks, is_dependent};
 }
 
-template <class T, int Shape = 0>
-status launch_plan(const gemv_problem& problem, const plan& chosen, stream_t stream,
+template <class T, class Tile>
+status launch_tile(const gemv_problem& problem, const plan& chosen, stream_t stream,
                    bool is_dependent) {
-  if constexpr (Shape + 1 < shape_count) {
-    if (chosen.shape != Shape) {
-      return launch_plan<T, Shape + 1>(problem, chosen, stream, is_dependent);
-    }
-  }
-  using Tile = tile<Shape>;
   const weights_4bit& weights = problem.weights;
   const matrix<const void>& x = problem.x;
   body<T, Tile> kernel{{}, {}, compact<T>(problem, chosen)};
@@ -55,6 +50,14 @@ status launch_plan(const gemv_problem& problem, const plan& chosen, stream_t str
                           kernel.x_map));
   return launch(kernel, blocks(chosen.cluster_blocks, chosen.clusters), stream,
                 options_for<Tile>(chosen.cluster_blocks, is_dependent));
+}
+
+template <class T>
+status launch_plan(const gemv_problem& problem, const plan& chosen, stream_t stream,
+                   bool is_dependent) {
+  return with_shape<shape_count>(chosen.shape, [&](auto index) {
+    return launch_tile<T, tile<decltype(index)::value>>(problem, chosen, stream, is_dependent);
+  });
 }
 
 }  // namespace warp::detail::hopper

@@ -9,7 +9,7 @@
 
 namespace warp::detail::ptx {
 
-/// PTX defines the fragments of mma and ldmatrix over this many lanes.
+/// PTX defines the fragments of mma over this many lanes.
 constexpr int fragment_lanes = 32;
 
 /// Whether the pass being compiled has these instructions, and mma_sync.

@@ -33,7 +33,7 @@ class fp32_multiplier {
         (problem.x_is_aligned && problem.x.columns % step::inputs_per_packet == 0)) {
       multiply_words<true>(problem, loaded, code, input, sums);
     } else {
-      multiply_words<Chunk::is_aligned>(problem, loaded, code, input, sums);
+      multiply_words<false>(problem, loaded, code, input, sums);
     }
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gemv/nvidia/operands.h"
+#include "gemv/nvidia/with_shape.h"
 #include "gemv/tensor_core/kernel.h"
 #include "gemv/tensor_core/plan.h"
 
@@ -27,20 +28,18 @@ operands compact(const gemv_problem& problem, const plan& chosen, bool is_depend
   return call;
 }
 
-template <class T, int Shape = 0>
+template <class T>
 status launch_plan(const gemv_problem& problem, const plan& chosen, stream_t stream,
                    bool is_dependent) {
-  if constexpr (Shape + 1 < shape_count) {
-    if (chosen.shape != Shape) {
-      return launch_plan<T, Shape + 1>(problem, chosen, stream, is_dependent);
-    }
-  }
   const operands call = compact<T>(problem, chosen, is_dependent);
-  const work grid = blocks(chosen.blocks, divide_up(call.rows, shapes[Shape].rows));
+  const work grid = blocks(chosen.blocks, divide_up(call.rows, shapes[chosen.shape].rows));
   const launch_options options{chosen.shared_bytes, 1, is_dependent};
-  return pairs_share_a_scale(problem.weights.inputs, problem.weights.blocksize)
-             ? launch(body<T, tile<Shape, 2>>{call}, grid, stream, options)
-             : launch(body<T, tile<Shape, 1>>{call}, grid, stream, options);
+  return with_shape<shape_count>(chosen.shape, [&](auto index) {
+    constexpr int shape = decltype(index)::value;
+    return pairs_share_a_scale(problem.weights.inputs, problem.weights.blocksize)
+               ? launch(body<T, tile<shape, 2>>{call}, grid, stream, options)
+               : launch(body<T, tile<shape, 1>>{call}, grid, stream, options);
+  });
 }
 
 }  // namespace warp::detail::tensor_core

@@ -48,7 +48,8 @@ status launch_rows(const gemv_problem& problem, const device& current, stream_t 
 template <class T>
 status launch_tiled(const gemv_problem& problem, const device& current, stream_t stream) {
   // Much of the work is on scales, and chunks twice as long halve it.
-  if (aligned_chunk<2>::serves(problem)) {
+  if (problem.is_aligned &&
+      pairs_share_a_scale(problem.weights.inputs, problem.weights.blocksize)) {
     return tiled::launch_rows<T, aligned_chunk<2>>(problem, current, stream);
   }
   return problem.is_aligned ? tiled::launch_rows<T, aligned_chunk<1>>(problem, current, stream)
