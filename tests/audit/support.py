@@ -30,7 +30,7 @@ class AuditTest(unittest.TestCase):
         subprocess.run(command, cwd=cls.folder, check=True)
 
     def run_audit(self, *arguments: str) -> subprocess.CompletedProcess[str]:
-        command = [PROGRAM, "--tools", str(Path(COMPILER).resolve().parent), *arguments]
+        command = [PROGRAM, *arguments, "--tools", str(Path(COMPILER).resolve().parent)]
         return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
 
     def expect(self, status: int, arguments: list[str], *patterns: str) -> None:

@@ -1,5 +1,6 @@
 """Binaries from nvcc."""
 
+import shlex
 import sys
 import unittest
 from pathlib import Path
@@ -76,6 +77,23 @@ class Nvidia(AuditTest):
     def test_linked_relocatable_code(self) -> None:
         self.compile("linked", "-rdc=true", "-DWITH_MAIN", SM_80)
         self.expect(0, ["linked"], "sm_80 +1 +32", "registers: 1", r"B +hidden\(int")
+
+    def with_symbols_as(self, layout: str) -> list[str]:
+        """Options for a cuobjdump that prints each kernel's line with this sed replacement."""
+        real = Toolbox([Path(COMPILER).resolve().parent]).find(CUOBJDUMP)
+        edit = f"s/^(STT_)?FUNC .*ENTRY +([^ ]+)$/{layout}/"
+        program = self.folder / "other tools/cuobjdump"
+        program.parent.mkdir(exist_ok=True)
+        program.write_text(f'#!/bin/sh\n{shlex.quote(real)} "$@" | sed -E {shlex.quote(edit)}\n')
+        program.chmod(0o755)
+        return ["--tools", str(program.parent)]
+
+    def test_layouts_of_the_symbols(self) -> None:
+        expected = self.kernels("good.so")
+        for layout in (r"STT_FUNC  STB_WEAK STO_ENTRY  \2", r"FUNC  WEAK  DEFAULT  ENTRY  \2"):
+            self.assertEqual(self.kernels("good.so", *self.with_symbols_as(layout)), expected)
+        unknown = self.with_symbols_as(r"FUNC  WEAK  DEFAULT  KERNEL  \2")
+        self.expect(2, ["good.so", *unknown], "cannot read the symbols that .*other tools")
 
     def test_damage(self) -> None:
         self.expect_refusal_when_cut("good.so")

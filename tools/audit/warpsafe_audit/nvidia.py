@@ -7,7 +7,7 @@ import re
 import sys
 from pathlib import Path
 
-from .model import FatBinary, Kernel, Span, Target, damaged
+from .model import AuditError, FatBinary, Kernel, Span, Target, damaged
 from .tools import CUOBJDUMP, Toolbox
 
 MAGIC = bytes.fromhex("50ed55ba")
@@ -24,7 +24,8 @@ _DUMP = re.compile(
     r"|\tValue:\t(?P<value>.*)"
     r"| Function (?P<function>\S+):"
     r"|  REG:\d+ STACK:(?P<stack>\w+) SHARED:(?P<shared>\d+) LOCAL:(?P<local>\d+)"
-    r"|STT_FUNC +\w+ +STO_ENTRY +(?P<entry>\S+)$"
+    # The symbols as cuobjdump 13.2 prints them, and as 13.5 does.
+    r"|(?:STT_FUNC +\w+ +STO_|FUNC +\w+ +\w+ +)ENTRY +(?P<entry>\S+)$"
     r"|(?:\.\w+ )?\.entry (?P<ptx_entry>[\w$]+)"
     r"|\.(?:max|req)ntid (?P<ptx_bound>[\d, ]+))",
     re.MULTILINE,
@@ -48,12 +49,30 @@ def _symbol(text: str) -> str:
     return sys.intern(text[prefix.end() + int(prefix[1]) + 1 :] if prefix else text)
 
 
+def _check_listed(with_parameters: set[str], found: FatBinary, tools: Toolbox) -> None:
+    """Only kernels have parameters on record. One that is not listed means misread symbols."""
+    listed = {
+        kernel.symbol
+        for target, kernels in found.kernels.items()
+        if target.code == "machine"
+        for kernel in kernels
+    }
+    if missed := with_parameters - listed:
+        raise AuditError(
+            f"cannot read the symbols that {tools.find(CUOBJDUMP)} prints",
+            f"the kernel {min(missed)} among them",
+            "a layout that this version of warpsafe does not know",
+            "run `pip install nvidia-cuda-cuobjdump==13.5.76`, and give its folder with --tools",
+        )
+
+
 def read_fat_binary(code: Span, folder: Path, tools: Toolbox) -> FatBinary:
     result = FatBinary(code.name, {})
     kind = ""  # Stays empty for a bare cubin.
     kernels: list[Kernel] = []
     functions: dict[str, Kernel] = {}
     bounds: dict[str, int] = {}
+    with_parameters: set[str] = set()
     function = attribute = ""
     # Each image comes as its sections, its functions' resources, then which of those are kernels.
     arguments = ["-elf", "-res-usage", "-symbols", "-ptx", code.as_file(folder / "code.fatbin")]
@@ -75,6 +94,8 @@ def read_fat_binary(code: Span, folder: Path, tools: Toolbox) -> FatBinary:
             function = text
         elif line == "attribute":
             attribute = text
+            if attribute.startswith("EIATTR_KPARAM_INFO"):
+                with_parameters.add(function)
         elif line == "value" and attribute in ("EIATTR_MAX_THREADS", "EIATTR_REQNTID"):
             bounds[function] = _product(text)
         elif line == "local":
@@ -92,4 +113,5 @@ def read_fat_binary(code: Span, folder: Path, tools: Toolbox) -> FatBinary:
             kernels.append(Kernel(text, _LANES, None, None, None))
         elif line == "ptx_bound":
             kernels[-1] = kernels[-1]._replace(max_threads_per_block=_product(text))
+    _check_listed(with_parameters, result, tools)
     return result
