@@ -7,13 +7,15 @@ add_library(
   gemv/gemv_4bit.cpp
   gemv/hopper/plan.cpp
   gemv/layout.cpp
+  gemv/problem.cpp
   gemv/quantize.cpp
+  gemv/small/plan.cpp
   gemv/tensor_core/plan.cpp
 )
 add_library(warpsafe::kernels ALIAS warpsafe_kernels)
 warpsafe_add_sources(
   warpsafe_kernels bitmask/launch.hip gemv/portable/launch_bf16.hip gemv/portable/launch_fp16.hip
-  gemv/portable/launch_fp32.hip gemv/tiled/launch_bf16.hip gemv/tiled/launch_fp16.hip
+  gemv/portable/launch_fp32.hip gemv/small/launch_fine.hip gemv/small/launch_shallow.hip gemv/tiled/launch_bf16.hip gemv/tiled/launch_fp16.hip
 )
 if(warpsafe_backend STREQUAL "CUDA")
   warpsafe_add_sources(warpsafe_kernels gemv/tensor_core/launch.cu)

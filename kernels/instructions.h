@@ -41,6 +41,22 @@ __device__ float add_pair_product([[maybe_unused]] std::uint32_t a,
 #endif
 }
 
+/// Two values rounded to T, the first in the low half.
+template <class T>
+__device__ std::uint32_t round_pair(float first, float second) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  std::uint32_t bits;
+  if constexpr (std::is_same_v<T, fp16>) {
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(second), "f"(first));
+  } else {
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(second), "f"(first));
+  }
+  return bits;
+#else
+  return T(first).bits | std::uint32_t{T(second).bits} << 16;
+#endif
+}
+
 #ifdef WARPSAFE_BACKEND_CUDA
 
 __device__ inline std::uint32_t extract_byte(std::uint32_t word, int index) {

@@ -57,6 +57,19 @@ __device__ void store_result(const gemv_problem& problem, std::int64_t row, std:
   static_cast<T*>(problem.y.data)[row * problem.y.stride + output] = T(sum);
 }
 
+/// Continues a tree of shuffles, so that where the waves end makes no difference to the bits.
+template <int Count>
+__device__ float sum_in_pairs(float (&sums)[Count]) {
+  WARPSAFE_DETAIL_UNROLL
+  for (int distance = 1; distance < Count; distance *= 2) {
+    WARPSAFE_DETAIL_UNROLL
+    for (int i = 0; i < Count; i += 2 * distance) {
+      sums[i] += sums[i + distance];
+    }
+  }
+  return sums[0];
+}
+
 /// A block's scale in two steps, so that its loads can be in flight before the tables exist.
 struct pending_scale {
   float absmax;

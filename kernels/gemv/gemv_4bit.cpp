@@ -1,4 +1,3 @@
-#include <warp/detail/packet.h>
 #include <warp/device.h>
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 
 #include "gemv/layout.h"
 #include "gemv/problem.h"
+#include "gemv/small/plan.h"
 
 namespace warp {
 namespace {
@@ -14,8 +14,6 @@ namespace {
 using detail::gemv_problem;
 
 constexpr detail::argument_checks check("gemv_4bit");
-
-bool starts_packet(std::uintptr_t address) { return address % sizeof(detail::packet) == 0; }
 
 status check_inputs(dtype type, matrix<const void> x, const weights_4bit& weights) {
   WARPSAFE_TRY(check.type(type));
@@ -48,32 +46,22 @@ status check_no_overlap(matrix<const void> x, const weights_4bit& weights, span<
   return {};
 }
 
-gemv_problem describe(dtype type, matrix<const void> x, const weights_4bit& weights) {
-  gemv_problem problem{x, {}, nullptr, weights, __builtin_ctz(weights.blocksize), false, false, {}};
-  if (x.columns == 0) {
-    problem.x.stride = 0;  // Its data may be null, which takes no offset.
-  }
-  if (weights.type != quant_type::custom) {
-    const detail::code_table& code = detail::built_in_code(weights.type);
-    std::copy(code.begin(), code.end(), problem.code);
-    problem.weights.code = {};
-  }
-  problem.x_is_aligned =
-      starts_packet(reinterpret_cast<std::uintptr_t>(x.data)) &&
-      (x.rows == 1 || starts_packet(problem.x.stride * detail::element_bytes(type)));
-  problem.is_aligned = problem.x_is_aligned &&
-                       starts_packet(reinterpret_cast<std::uintptr_t>(weights.packed.data)) &&
-                       weights.inputs % detail::weights_per_chunk == 0;
-  return problem;
-}
-
 status launch(gemv_path path, dtype type, const gemv_problem& problem, const device& current,
               stream_t stream, bool dependent_launch) {
+  namespace small = detail::small;
+  // The first architecture with clusters is also the first with dependent launch.
+  const bool is_dependent = dependent_launch && current.max_cluster_blocks > 1;
   switch (path) {
+    case gemv_path::fine:
+      return small::launch_fine(type, problem, small::fastest_fine_plan(type, problem), stream,
+                                is_dependent);
+    case gemv_path::shallow:
+      return small::launch_shallow(type, problem, small::fastest_shallow_plan(problem, current),
+                                   stream, is_dependent);
     case gemv_path::hopper:
-      return detail::launch_hopper(type, problem, current, stream, dependent_launch);
+      return detail::launch_hopper(type, problem, current, stream, is_dependent);
     case gemv_path::tensor_core:
-      return detail::launch_tensor_core(type, problem, current, stream, dependent_launch);
+      return detail::launch_tensor_core(type, problem, current, stream, is_dependent);
     case gemv_path::tiled:
       return type == dtype::fp16 ? detail::launch_tiled<fp16>(problem, current, stream)
                                  : detail::launch_tiled<bf16>(problem, current, stream);
@@ -125,10 +113,7 @@ status gemv_4bit(dtype type, matrix<const void> x, const weights_4bit& weights,
   }
   WARPSAFE_TRY(check_no_overlap(x, weights, bias, y, element_bytes));
 
-  gemv_problem problem = describe(type, x, weights);
-  problem.y = y;
-  problem.bias = bias.data;
-  return launch_all_rows(type, problem, stream, options);
+  return launch_all_rows(type, detail::describe(type, x, weights, bias.data, y), stream, options);
 }
 
 status gemv_4bit_path(dtype type, matrix<const void> x, const weights_4bit& weights,
@@ -136,7 +121,8 @@ status gemv_4bit_path(dtype type, matrix<const void> x, const weights_4bit& weig
   WARPSAFE_TRY(check_inputs(type, x, weights));
   const device* current = nullptr;
   WARPSAFE_TRY(detail::cached_current_device(current));
-  return detail::choose_path(type, describe(type, x, weights), options, *current, result);
+  return detail::choose_path(type, detail::describe(type, x, weights, nullptr, {}), options,
+                             *current, result);
 }
 
 }  // namespace warp

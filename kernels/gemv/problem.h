@@ -14,6 +14,9 @@ constexpr std::int64_t max_inputs = std::int64_t{1} << 30;
 /// The weights of one 16-byte packet, which is what most chunks hold.
 constexpr int weights_per_chunk = 32;
 
+/// What a block of the portable path takes of a row at a time.
+constexpr int portable_step_inputs = 2048;
+
 /// The most rows of x that share a pass over the weights in the paths for few rows.
 constexpr int max_tile_rows = 16;
 /// Shifted chunks leave the portable path registers for only this many. No path has fewer in its
@@ -31,11 +34,16 @@ struct gemv_problem {
   matrix<void> y;
   const void* bias;
   weights_4bit weights;
-  int block_shift;    ///< log2 of the blocksize.
-  bool is_aligned;    ///< Every row of x and of the weights is made of whole, aligned packets.
-  bool x_is_aligned;  ///< Every row of x starts a packet.
+  int block_shift;         ///< log2 of the blocksize.
+  bool is_aligned;         ///< Every row of x and of the weights is made of whole, aligned packets.
+  bool x_is_aligned;       ///< Every row of x starts a packet.
+  bool x_is_in_packets;    ///< And ends one.
+  bool packed_is_aligned;  ///< The first row of the weights starts one.
   float code[weights_4bit::code_size];  ///< The built-in code, unless weights.code is set.
 };
+
+gemv_problem describe(dtype type, matrix<const void> x, const weights_4bit& weights,
+                      const void* bias, matrix<void> y);
 
 /// Instantiated for float, fp16 and bf16 in a file each, so that they compile side by side.
 template <class T>
@@ -55,11 +63,11 @@ status launch_paired(dtype type, const gemv_problem& problem, stream_t stream);
 // a call that the path cannot serve. A build without a path has a stand-in that serves nothing.
 float estimate_tensor_core(const gemv_problem& problem, const device& current);
 status launch_tensor_core(dtype type, const gemv_problem& problem, const device& current,
-                          stream_t stream, bool dependent_launch);
+                          stream_t stream, bool is_dependent);
 bool has_hopper(const device& current);
 status estimate_hopper(const gemv_problem& problem, const device& current, float& microseconds);
 status launch_hopper(dtype type, const gemv_problem& problem, const device& current,
-                     stream_t stream, bool dependent_launch);
+                     stream_t stream, bool is_dependent);
 
 status choose_path(dtype type, const gemv_problem& problem, gemv_options options,
                    const device& current, gemv_path& result);

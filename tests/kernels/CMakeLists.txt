@@ -7,6 +7,7 @@ target_sources(
     large_test.cpp
     plan_test.cpp
     quantize_test.cpp
+    small_test.cpp
     tensor_core_test.cpp
 )
 target_include_directories(warpsafe_tests PRIVATE ../../kernels)

@@ -53,9 +53,10 @@ struct gemv_case {
   int x_gap = 0;
   int y_gap = 3;
   gemv_options options;
-  /// Stands in for gemv_4bit, and rounds the code as matrix cores do.
+  /// Stands in for gemv_4bit, as a kernel of `other_path`.
   std::function<status(matrix<const void>, const weights_4bit&, const void* bias, matrix<void>)>
       other_kernel;
+  gemv_path other_path = gemv_path::tensor_core;
   mutable gemv_path path = gemv_path::portable;  ///< Of the latest check().
 
   gemv_case(dtype element, std::int64_t m, std::int64_t n, std::int64_t k, gemv_format layout = {})
@@ -105,6 +106,16 @@ struct gemv_case {
     return type == dtype::fp16 ? run<fp16>(0x1p-11) : run<bf16>(0x1p-8);
   }
 
+  /// Checks the path that the call takes by itself, and then the portable one.
+  void check_with_portable() const {
+    check();
+    if (path != gemv_path::portable) {
+      gemv_case again = *this;
+      again.options.portable = true;
+      again.check();
+    }
+  }
+
  private:
   static constexpr int guard = 40;
 
@@ -113,11 +124,11 @@ struct gemv_case {
     return static_cast<float>(T(value));
   }
 
-  /// Matrix cores take the code in T. The portable path keeps it in fp32.
+  /// Matrix cores take the code in T. The other paths keep it in fp32.
   template <class T>
   [[nodiscard]] std::vector<float> code_as_multiplied() const {
     std::vector<float> values = code;
-    if (path != gemv_path::portable || other_kernel) {
+    if (path != gemv_path::portable && path != gemv_path::fine) {
       std::transform(code.begin(), code.end(), values.begin(),
                      [](float value) { return static_cast<float>(T(value)); });
     }
@@ -152,6 +163,7 @@ struct gemv_case {
         device_code, device_absmax, device_8bit,      device_absmax_code, device_offset.data()};
     const matrix<const void> input(device_x.data(), rows, inputs, inputs + x_gap);
     must(gemv_4bit_path(type, input, weights, options, path));
+    path = other_kernel ? other_path : path;
     const matrix<void> output(y.data() + guard, rows, outputs, outputs + y_gap);
     must(other_kernel
              ? other_kernel(input, weights, bias.empty() ? nullptr : device_bias.data(), output)

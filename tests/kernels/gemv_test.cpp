@@ -36,8 +36,8 @@ TEST_P(Gemv, ScalesFollowTheFlatIndex) {
   for (const int inputs : {1, 16, 33, 80, 96, 1000}) {
     for (const int outputs : {1, 7, 70}) {
       SCOPED_TRACE(std::to_string(outputs) + " x " + std::to_string(inputs));
-      gemv_case(dtype::fp32, 1, outputs, inputs).check();
-      gemv_case(dtype::fp16, 3, outputs, inputs, {quant_type::fp4, 64, true}).check();
+      gemv_case(dtype::fp32, 1, outputs, inputs).check_with_portable();
+      gemv_case(dtype::fp16, 3, outputs, inputs, {quant_type::fp4, 64, true}).check_with_portable();
     }
   }
 }
@@ -55,8 +55,8 @@ TEST_P(Gemv, HandlesEveryRowCountAndTiles) {
   for (const dtype type : every_dtype) {
     for (const int rows : {1, 2, 3, 4, 5, 8, 9, 15, 16, 17, 32, 37}) {
       SCOPED_TRACE(std::to_string(rows) + " rows");
-      gemv_case(type, rows, 21, 2112, {quant_type::nf4, 64, true}).check();
-      gemv_case(type, rows, 21, 77).check();
+      gemv_case(type, rows, 21, 2112, {quant_type::nf4, 64, true}).check_with_portable();
+      gemv_case(type, rows, 21, 77).check_with_portable();
     }
   }
 }
@@ -65,7 +65,7 @@ TEST_P(Gemv, HandlesEveryRowCountAndTiles) {
 TEST_P(Gemv, LargerLayersTakeTheTallestTiles) {
   for (const int inputs : {64, 44, 41}) {
     SCOPED_TRACE(std::to_string(inputs) + " inputs");
-    gemv_case(dtype::fp32, 19, 1030, inputs).check();
+    gemv_case(dtype::fp32, 19, 1030, inputs).check_with_portable();
   }
   gemv_case call(dtype::bf16, 21, 8 * device_.compute_units + 5, 109);
   call.options.tiled = true;
@@ -87,7 +87,7 @@ TEST_P(Gemv, ReadsWeightsAtEveryAlignment) {
   gemv_case call(dtype::fp32, 2, 9, 2080, {quant_type::nf4, 32, false});
   for (call.packed_offset = 0; call.packed_offset < 16; ++call.packed_offset) {
     SCOPED_TRACE("offset " + std::to_string(call.packed_offset));
-    call.check();
+    call.check_with_portable();
   }
 }
 
@@ -108,11 +108,7 @@ TEST_P(Gemv, MatchesTheReferenceOnRandomCalls) {
     if (random.chance(0.5)) {
       call.draw_bias();
     }
-    call.check();
-    if (call.path != gemv_path::portable) {
-      call.options.portable = true;
-      call.check();
-    }
+    call.check_with_portable();
   }
 }
 
@@ -176,12 +172,12 @@ TEST_P(Gemv, OnlyRdnaMultipliesItsFewestRowsInPairs) {
     call.check();
     return call.path == gemv_path::paired;
   };
-  EXPECT_EQ(is_paired(dtype::bf16, 1, 96), has_pairs);
-  EXPECT_EQ(is_paired(dtype::fp16, 2, 96), has_pairs);
-  EXPECT_FALSE(is_paired(dtype::bf16, 3, 96));
-  EXPECT_FALSE(is_paired(dtype::bf16, 1, 80));
-  EXPECT_FALSE(is_paired(dtype::fp32, 1, 96));
-  EXPECT_FALSE(is_paired(dtype::bf16, 1, 96, {/*portable=*/true}));
+  EXPECT_EQ(is_paired(dtype::bf16, 1, 1056), has_pairs);
+  EXPECT_EQ(is_paired(dtype::fp16, 2, 1056), has_pairs);
+  EXPECT_FALSE(is_paired(dtype::bf16, 3, 1056));
+  EXPECT_FALSE(is_paired(dtype::bf16, 1, 1040));
+  EXPECT_FALSE(is_paired(dtype::fp32, 1, 1056));
+  EXPECT_FALSE(is_paired(dtype::bf16, 1, 1056, {/*portable=*/true}));
 }
 
 TEST_P(Gemv, HandlesAModelSizedLayer) {
@@ -221,11 +217,15 @@ TEST(GemvAcrossDevices, GivesTheSameBitsAtBothWidths) {
   if (devices.empty() || devices.front().lanes == devices.back().lanes) {
     GTEST_SKIP() << "needs a device of each width";
   }
-  const gemv_case call(dtype::fp32, 2, 50, 5000);
-  must(set_device(devices.front().ordinal));
-  const std::vector<float> first = call.check();
-  must(set_device(devices.back().ordinal));
-  EXPECT_EQ(call.check(), first);
+  gemv_case call(dtype::fp32, 2, 50, 5000);
+  for (const gemv_path path : {gemv_path::fine, gemv_path::portable}) {
+    call.options.portable = path == gemv_path::portable;
+    must(set_device(devices.front().ordinal));
+    const std::vector<float> first = call.check();
+    must(set_device(devices.back().ordinal));
+    EXPECT_EQ(call.check(), first);
+    EXPECT_EQ(call.path, path);
+  }
 }
 
 TEST_P(Gemv, ReplaysInAGraphWithANewInput) {

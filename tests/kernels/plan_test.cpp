@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "gemv/hopper/shapes.h"
-#include "gemv/nvidia/recent_plans.h"
+#include "gemv/recent_plans.h"
 #include "gemv/tensor_core/plan.h"
 #include "support/device_test.h"
 #include "support/random.h"

@@ -27,6 +27,42 @@ TEST_P(TensorCores, BlocksTakeSeveralPassesOfTiles) {
   }
 }
 
+TEST_P(TensorCores, TakeRowsOfAnyLengthAndAnXOfAnyAlignment) {
+  SKIP_WITHOUT_TENSOR_CORES();
+  int on_tensor_cores = 0;
+  for (std::uint32_t seed = 0; seed < 60; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    random_source random(seed);
+    const int rows = random.between(1, random.pick({2, 8, 40}));
+    const int spacing = 1 << seed % 6;
+    const int inputs = spacing * random.between(1, random.pick({200, 3000, 9000}) / spacing);
+    gemv_case call(seed / 6 % 2 == 0 ? dtype::bf16 : dtype::fp16, rows,
+                   random.between(2000000, 6000000) / std::max(inputs, 200), inputs,
+                   {random.pick({quant_type::nf4, quant_type::custom}), random.pick({32, 64, 512}),
+                    random.chance(0.5)});
+    call.x_gap = random.pick({0, 0, 3, 8});
+    call.x_offset = spacing == 32 || random.chance(0.2) ? random.between(1, 7) : 0;
+    call.options.dependent_launch = random.chance(0.2);
+    call.draw_bias();
+    call.check();
+    on_tensor_cores += call.path == gemv_path::tensor_core ? 1 : 0;
+  }
+  EXPECT_GT(on_tensor_cores, 30);
+}
+
+// A chunk then holds the end of one row and the start of the next.
+TEST_P(TensorCores, AnInfiniteScaleSpoilsOnlyTheRowsOfItsBlock) {
+  SKIP_WITHOUT_TENSOR_CORES();
+  gemv_case call(dtype::bf16, 3, 4000, 1040, {quant_type::nf4, 32, false});
+  call.set_weights([](auto /*n*/, auto /*k*/) { return 15; });
+  call.x.assign(call.x.size(), 1);
+  // The last block of output 1, which ends a chunk, and the one that outputs 4 and 5 share.
+  call.absmax[2 * 1040 / 32 - 1] = call.absmax[5 * 1040 / 32] = INFINITY;
+  const std::vector<float> y = call.check();
+  EXPECT_EQ(call.path, gemv_path::tensor_core);
+  EXPECT_EQ(std::count(y.begin(), y.end(), INFINITY), 3 * call.rows);
+}
+
 // Sizes on both sides of every tile's edge, so that each shape and many cluster sizes are chosen.
 TEST_P(TensorCores, ManyRowsMatchTheReferenceOnRandomCalls) {
   SKIP_WITHOUT_TENSOR_CORES();
@@ -53,7 +89,7 @@ TEST_P(TensorCores, ManyRowsMatchTheReferenceOnRandomCalls) {
   }
   std::int64_t limit = 0;
   must(gemv_4bit_row_limit(dtype::bf16, 4096, {}, limit));
-  EXPECT_EQ(on_hopper > 60, limit >= 256) << on_hopper << " calls took the Hopper path";
+  EXPECT_EQ(on_hopper > 40, limit >= 256) << on_hopper << " calls took the Hopper path";
 }
 
 TEST_P(TensorCores, TallTilesTakeSeveralRoundsAndRepeatTheirBits) {
@@ -108,12 +144,10 @@ TEST_P(TensorCores, ScalesMayBeZeroNegativeOrFarApart) {
 }
 
 // Each launch reads as x what the one before it wrote, and overwrites that one's x.
-TEST_P(TensorCores, DependentLaunchesSeeEachOthersResults) {
-  SKIP_WITHOUT_TENSOR_CORES();
-  constexpr std::int64_t size = 2048;
+void expect_dependent_launches_to_chain(std::int64_t size) {
   constexpr std::int64_t most_rows = 100;
   random_source random(9);
-  const float unit_gain = std::sqrt(3.0F / size);
+  const float unit_gain = std::sqrt(3.0F / static_cast<float>(size));
   const std::vector<float> dense = random.reals(size * size, -unit_gain, unit_gain);
   owned_weights_4bit host;
   owned_weights_4bit weights;
@@ -144,6 +178,12 @@ TEST_P(TensorCores, DependentLaunchesSeeEachOthersResults) {
     EXPECT_NE(expected, start);
     EXPECT_EQ(chained(rows, dependent), expected);
   }
+}
+
+TEST_P(TensorCores, DependentLaunchesSeeEachOthersResults) {
+  SKIP_WITHOUT_TENSOR_CORES();
+  expect_dependent_launches_to_chain(2048);
+  expect_dependent_launches_to_chain(128);  // On the paths for small calls.
 }
 
 }  // namespace

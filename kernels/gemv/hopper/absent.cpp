@@ -12,7 +12,7 @@ status estimate_hopper(const gemv_problem& /*problem*/, const device& /*current*
 }
 
 status launch_hopper(dtype /*type*/, const gemv_problem& /*problem*/, const device& /*current*/,
-                     stream_t /*stream*/, bool /*dependent_launch*/) {
+                     stream_t /*stream*/, bool /*is_dependent*/) {
   return status::failure(status_code::unsupported_device, "this build has no hopper path");
 }
 

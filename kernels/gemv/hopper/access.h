@@ -82,18 +82,6 @@ __device__ inline void store_if(bool wanted, std::uint32_t* to, std::uint32_t bi
                "r"(int{wanted}));
 }
 
-/// Two values rounded to T, as they lie in memory.
-template <class T>
-__device__ std::uint32_t round_pair(float first, float second) {
-  std::uint32_t bits;
-  if constexpr (std::is_same_v<T, fp16>) {  // NOLINT(bugprone-branch-clone): it cannot read asm.
-    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(second), "f"(first));
-  } else {
-    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(second), "f"(first));
-  }
-  return bits;
-}
-
 __device__ inline std::uint32_t multiply_bf16_pairs(std::uint32_t first, std::uint32_t second) {
   asm("mul.rn.bf16x2 %0, %0, %1;" : "+r"(first) : "r"(second));
   return first;

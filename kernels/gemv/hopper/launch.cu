@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "gemv/hopper/launch.h"
-#include "gemv/nvidia/recent_plans.h"
+#include "gemv/recent_plans.h"
 
 namespace warp::detail {
 namespace hopper {
@@ -71,11 +71,11 @@ status estimate_hopper(const gemv_problem& problem, const device& current, float
 }
 
 status launch_hopper(dtype type, const gemv_problem& problem, const device& current,
-                     stream_t stream, bool dependent_launch) {
+                     stream_t stream, bool is_dependent) {
   hopper::plan chosen{};
   WARPSAFE_TRY(hopper::plan_for(problem, current, chosen));
-  return type == dtype::fp16 ? hopper::launch_plan<fp16>(problem, chosen, stream, dependent_launch)
-                             : hopper::launch_plan<bf16>(problem, chosen, stream, dependent_launch);
+  return type == dtype::fp16 ? hopper::launch_plan<fp16>(problem, chosen, stream, is_dependent)
+                             : hopper::launch_plan<bf16>(problem, chosen, stream, is_dependent);
 }
 
 }  // namespace warp::detail

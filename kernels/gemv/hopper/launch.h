@@ -4,8 +4,8 @@
 #include "gemv/hopper/kernel.h"
 #include "gemv/hopper/plan.h"
 #include "gemv/hopper/tensor_map.h"
-#include "gemv/nvidia/operands.h"
-#include "gemv/nvidia/with_shape.h"
+#include "gemv/operands.h"
+#include "gemv/with_shape.h"
 
 namespace warp::detail::hopper {
 

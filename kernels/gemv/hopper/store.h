@@ -66,7 +66,7 @@ class tile_writer {
   template <bool IsAligned>
   __device__ void store_pair(std::bool_constant<IsAligned> /*tag*/, std::uint16_t* to, int row,
                              int output, float first, float second) const {
-    const std::uint32_t bits = ptx::round_pair<T>(first, second);
+    const std::uint32_t bits = round_pair<T>(first, second);
     if constexpr (IsAligned) {
       ptx::store_if(row < rows_ && output < outputs_, reinterpret_cast<std::uint32_t*>(to), bits);
     } else {

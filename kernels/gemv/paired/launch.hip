@@ -9,8 +9,7 @@ namespace {
 
 template <class T>
 status launch_type(const gemv_problem& problem, stream_t stream) {
-  return launch_tiles<T, aligned_chunk<1>, pair_multiplier, 1, max_paired_rows>(
-      problem, problem.x.rows, stream);
+  return launch_tiles<T, aligned_chunk<1>, pair_multiplier, 1, max_paired_rows>(problem, stream);
 }
 
 }  // namespace

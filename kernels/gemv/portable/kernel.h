@@ -31,7 +31,7 @@ struct gemv_body {
   using multiplier = Multiplier<T, Rows, Chunk>;
   using step = lane_step<T, Rows, Chunk>;
   static constexpr int outputs_per_block = groups_per_wave * outputs_per_lane;
-  static constexpr int inputs_per_step = gemv_threads / groups_per_wave * weights_per_chunk;
+  static_assert(portable_step_inputs == gemv_threads / groups_per_wave * weights_per_chunk);
   /// Loads of x then outnumber those of weights, and cost least where neighbours share an address.
   static constexpr bool groups_alternate = Rows > 1;
   static_assert(gemv_threads >= Rows * outputs_per_block, "a thread stores one result");
@@ -68,7 +68,7 @@ struct gemv_body {
     float sums[Rows][outputs_per_lane] = {};
     while (input < inputs) {
       accumulate(loaded, block.tables, input, sums);
-      input += inputs_per_step;
+      input += portable_step_inputs;
       loaded.load(problem, weights, first_output, input);
     }
 
@@ -134,14 +134,7 @@ struct gemv_body {
     for (int w = 0; w < Waves; ++w) {
       sums[w] = wave_sums[w][row_in_tile][output_in_block];
     }
-    WARPSAFE_DETAIL_UNROLL
-    for (int distance = 1; distance < Waves; distance *= 2) {
-      WARPSAFE_DETAIL_UNROLL
-      for (int w = 0; w < Waves; w += 2 * distance) {
-        sums[w] += sums[w + distance];
-      }
-    }
-    store_result<T>(problem, row, output, sums[0]);
+    store_result<T>(problem, row, output, sum_in_pairs(sums));
   }
 };
 

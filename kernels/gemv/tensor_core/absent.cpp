@@ -8,8 +8,7 @@ float estimate_tensor_core(const gemv_problem& /*problem*/, const device& /*curr
 }
 
 status launch_tensor_core(dtype /*type*/, const gemv_problem& /*problem*/,
-                          const device& /*current*/, stream_t /*stream*/,
-                          bool /*dependent_launch*/) {
+                          const device& /*current*/, stream_t /*stream*/, bool /*is_dependent*/) {
   return status::failure(status_code::unsupported_device, "this build has no tensor_core path");
 }
 

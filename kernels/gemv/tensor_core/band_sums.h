@@ -1,7 +1,7 @@
 // A block's sums in shared memory. Each warp adds to a copy of its own, so the order is fixed.
 #pragma once
 
-#include "gemv/tensor_core/tile.h"
+#include "gemv/tensor_core/phase.h"
 
 namespace warp::detail::tensor_core {
 
@@ -42,8 +42,8 @@ class band_sums {
   }
 
   /// Every thread calls this, once its warp has added all of its tiles.
-  __device__ void store(const operands& call) const {
-    element next = element_at(call, static_cast<int>(threadIdx.x));
+  __device__ void store(const operands& call, const phase& own) const {
+    element next = element_at(call, own, static_cast<int>(threadIdx.x));
     __syncthreads();
     WARPSAFE_DETAIL_UNROLL_BY(1)
     for (auto index = static_cast<int>(threadIdx.x); index < size_; index += Tile::threads) {
@@ -55,7 +55,7 @@ class band_sums {
       if (next.place != nullptr) {
         *next.place = T(total + static_cast<float>(next.bias));
       }
-      next = element_at(call, index + Tile::threads);
+      next = element_at(call, own, index + Tile::threads);
     }
   }
 
@@ -98,7 +98,8 @@ class band_sums {
     }
   }
 
-  [[nodiscard]] __device__ element element_at(const operands& call, unsigned index) const {
+  [[nodiscard]] __device__ element element_at(const operands& call, const phase& own,
+                                              unsigned index) const {
     const unsigned in_band = index % band_size;
     unsigned row = in_band / Tile::outputs;
     unsigned output = in_band % Tile::outputs;
@@ -110,9 +111,10 @@ class band_sums {
     row += blockIdx.y * Tile::rows;
     output += (first_band_ + index / band_size) * Tile::outputs;
     if (index >= static_cast<unsigned>(size_) || row >= static_cast<unsigned>(call.rows) ||
-        output >= static_cast<unsigned>(call.outputs)) {
+        output >= static_cast<unsigned>(own.outputs)) {
       return {};
     }
+    output = own.in_layer(output);
     return {static_cast<T*>(call.y) + (row * call.y_stride + output),
             call.bias != nullptr ? static_cast<const T*>(call.bias)[output] : T{}};
   }

@@ -1,4 +1,4 @@
-// The GEMV on NVIDIA's tensor cores, for 16-bit types, aligned operands and few rows.
+// The GEMV on NVIDIA's tensor cores, for 16-bit types, aligned weights and few rows.
 //
 // A block has some bands of outputs, and cuts their inputs into slices. Its warps take equal runs
 // of the resulting tiles, slice by slice, so that a warp seldom changes its x and never waits for
@@ -33,7 +33,8 @@ class kernel {
     int remaining = (end.slice - next.slice) * bands_.count + end.band - next.band;
 
     if (call_.is_dependent) {
-      for_each_packet(next, [](const packet* from, int /*place*/) { ptx::prefetch(from); });
+      for_each_packet(next,
+                      [&](unsigned chunk, int /*place*/) { ptx::prefetch(call_.packed + chunk); });
       await_previous_kernel();
     }
     // The table goes first, or it queues behind megabytes of weights. Nothing that ptxas might wait
@@ -42,7 +43,7 @@ class kernel {
     if (remaining > 0) {
       fetch_weights(next);
       fetch_scales(next);
-      by_x.load_x(call_, next.slice);
+      by_x.load_x(call_, phase_, next.slice);
     }
     ptx::end_group_of_copies();
     prefetch_scales();
@@ -65,14 +66,16 @@ class kernel {
       typename Tile::sums totals = {};
       by_x.add(weights, totals);
       if (remaining > 0 && next.band == 0) {
-        by_x.load_x(call_, next.slice);
+        by_x.load_x(call_, phase_, next.slice);
       }
       sums.add(current.band, totals);
     }
-    sums.store(call_);
+    sums.store(call_, phase_);
   }
 
  private:
+  static constexpr int pitch = std::extent_v<typename Tile::slot, 1>;
+
   struct position {
     int slice;
     int band;  ///< Within the block's.
@@ -86,11 +89,8 @@ class kernel {
 
   [[nodiscard]] __device__ bool is_nested() const { return call_.absmax_8bit != nullptr; }
 
-  /// Outputs past the end repeat the last one, and are dropped when storing.
   [[nodiscard]] __device__ unsigned row_start(position tile, int output) const {
-    return static_cast<unsigned>(
-               min((bands_.first + tile.band) * Tile::outputs + output, call_.outputs - 1)) *
-           call_.chunks;
+    return phase_.row_start((bands_.first + tile.band) * Tile::outputs + output);
   }
 
   __device__ void fetch_absmax_code() {
@@ -121,32 +121,51 @@ class kernel {
     }
   }
 
-  /// Calls `visit(source, place)` for this lane's packets. The place counts from its first one's.
+  /// Calls `visit(chunk, place)` for this lane's packets. The place counts from its first one's.
   template <class Visit>
   __device__ void for_each_packet(position tile, Visit visit) const {
-    constexpr int pitch = std::extent_v<typename Tile::slot, 1>;
     WARPSAFE_DETAIL_UNROLL
     for (int first = 0; first < tile_chunks; first += lanes) {
       const int output =
           first / Tile::chunks + static_cast<int>(threadIdx.x % lanes / Tile::chunks);
       const int chunk = tile.slice * Tile::chunks + first % Tile::chunks +
                         static_cast<int>(threadIdx.x % lanes % Tile::chunks);
-      visit(call_.packed + (row_start(tile, output) + min(chunk, call_.chunks - 1)),
+      visit(row_start(tile, output) + min(chunk, phase_.chunks - 1),
             first / Tile::chunks * pitch + first % Tile::chunks);
     }
   }
 
   __device__ void fetch_weights(position tile) const {
-    for_each_packet(tile, [&](const packet* from, int place) {
-      ptx::copy_async(copy_address_ + place * sizeof(packet), from);
+    for_each_packet(tile, [&](unsigned chunk, int place) {
+      if (Tile::has_phases && chunk == call_.whole_chunks) {
+        copy_last_bytes(own_place()[place]);
+      } else {
+        ptx::copy_async(copy_address_ + place * sizeof(packet), call_.packed + chunk);
+      }
     });
+  }
+
+  /// The weights may end within a chunk. cp.async can stop short too, but memcheck reports that.
+  __device__ void copy_last_bytes(packet& to) const {
+    to = {};
+    WARPSAFE_DETAIL_UNROLL_BY(1)
+    for (unsigned i = 0; i < call_.last_bytes; ++i) {
+      reinterpret_cast<std::uint8_t*>(&to)[i] =
+          reinterpret_cast<const std::uint8_t*>(call_.packed + call_.whole_chunks)[i];
+    }
+  }
+
+  /// Where this lane's first packet goes.
+  [[nodiscard]] __device__ packet* own_place() const {
+    return reinterpret_cast<packet*>(block_.slots[threadIdx.x / lanes]) +
+           (threadIdx.x % lanes / Tile::chunks * pitch + threadIdx.x % lanes % Tile::chunks);
   }
 
   __device__ void fetch_scales(position tile) {
     WARPSAFE_DETAIL_UNROLL
     for (int i = 0; i < 2 * Tile::rounds; ++i) {
       const int chunk =
-          min(tile.slice * Tile::chunks + Tile::scaled_chunk(i / 2), call_.chunks - 1);
+          min(tile.slice * Tile::chunks + Tile::scaled_chunk(i / 2), phase_.chunks - 1);
       unsigned block = (row_start(tile, Tile::output(i % 2)) + chunk) >> call_.chunk_to_block_shift;
       if (is_nested()) {
         scale_entries_[i] = call_.absmax_8bit[block];
@@ -175,7 +194,7 @@ class kernel {
                                              scale_factors_[i], absmax_offset_)
                                       : scale_factors_[i];
       // Past the row's end x is zero, but that would not cancel an infinite scale.
-      const bool exists = tile.slice * Tile::chunks + Tile::scaled_chunk(i / 2) < call_.chunks;
+      const bool exists = tile.slice * Tile::chunks + Tile::scaled_chunk(i / 2) < phase_.chunks;
       result.scales[i % 2][i / 2] = exists ? scale : 0;
     }
     __syncwarp();
@@ -186,12 +205,11 @@ class kernel {
   const operands& call_;
   typename Tile::shared& block_;
   const band_range bands_;
+  const phase phase_ = phase::of_block<Tile>(call_);
   /// The shuffle shows the compiler that a warp agrees, so positions live in uniform registers.
   const int warp_ = self_.broadcast(self_.index_in_block(), 0);
   /// Hidden, since ptxas 13.0 misencodes a cp.async with a cache policy and a uniform offset.
-  const std::uint32_t copy_address_ = ptx::keep(
-      ptx::shared_address(&block_.slots[threadIdx.x / lanes][threadIdx.x % lanes / Tile::chunks]
-                                       [threadIdx.x % lanes % Tile::chunks]));
+  const std::uint32_t copy_address_ = ptx::keep(ptx::shared_address(own_place()));
   float scale_factors_[2 * Tile::rounds] = {};
   std::uint32_t scale_entries_[2 * Tile::rounds] = {};
   float absmax_offset_ = 0;

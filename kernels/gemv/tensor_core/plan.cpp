@@ -15,7 +15,7 @@ struct cut {
   std::int64_t slices;
 
   cut(const workload& work, const shape& block)
-      : passes(divide_up<std::int64_t>(work.rows, block.rows)),
+      : passes(divide_up<std::int64_t>(work.rows, block.rows) * work.phases),
         bands(divide_up<std::int64_t>(work.outputs, block.band_outputs())),
         slices(divide_up<std::int64_t>(work.chunks, block.slice_chunks())) {}
 };
@@ -43,8 +43,9 @@ constexpr float filling_a_table = 0.218F;
 constexpr float loading_a_chunk_of_x = 0.00034F;
 constexpr float awaiting_a_tile = 0.573F;
 constexpr float adding_up_a_byte = 0.0000211F;
-/// For each tile and row. Fitted to one layer only.
-constexpr float scaling_every_chunk = 0.005F;
+// Where x is not in packets. Fitted to 10 layers, and the unpaired tiles to 30.
+constexpr float shifting_the_ends_of_x = 0.801F;
+constexpr float shifting_a_chunk_of_x = 0.00186F;
 
 float microseconds_of(const cut& counts, const workload& work, const device& current,
                       const shape& block, std::int64_t blocks) {
@@ -53,17 +54,19 @@ float microseconds_of(const cut& counts, const workload& work, const device& cur
   const std::int64_t unit_bands = counts.passes == 1
                                       ? divide_up<std::int64_t>(counts.bands, current.compute_units)
                                       : unit_blocks * block_bands;
+  const auto rounds = divide_up<std::int64_t>(unit_blocks, most_resident(current, block));
   const std::int64_t warp_tiles =
-      divide_up<std::int64_t>(unit_blocks, most_resident(current, block)) *
-      divide_up<std::int64_t>(block_bands * counts.slices, block.warps);
+      rounds * divide_up<std::int64_t>(block_bands * counts.slices, block.warps);
+  const std::int64_t chunks_of_x = unit_blocks * block.rows * work.chunks;
   const auto times = [](std::int64_t count, float each) {
     return static_cast<float>(count) * each;
   };
-  const float tile_time =
-      block.tile_time + (work.pairs_share_a_scale ? 0 : times(block.rows, scaling_every_chunk));
+  const float tile_time = work.pairs_share_a_scale ? block.tile_time : block.unpaired_tile_time;
+  const float shifting = work.x_is_in_packets ? 0
+                                              : times(rounds, shifting_the_ends_of_x) +
+                                                    times(chunks_of_x, shifting_a_chunk_of_x);
   return launching + times(block.rows, starting_a_row) + times(block.warps, starting_a_warp) +
-         times(unit_blocks, filling_a_table) +
-         times(unit_blocks * block.rows * work.chunks, loading_a_chunk_of_x) +
+         times(unit_blocks, filling_a_table) + times(chunks_of_x, loading_a_chunk_of_x) + shifting +
          times(warp_tiles, awaiting_a_tile) + times(unit_bands * counts.slices, tile_time) +
          times(unit_bands * block.band_bytes(), adding_up_a_byte);
 }

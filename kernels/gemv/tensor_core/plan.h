@@ -11,15 +11,17 @@ namespace warp::detail::tensor_core {
 
 struct workload {
   std::int64_t rows;
-  std::int64_t outputs;
-  std::int64_t chunks;  ///< In a row of the weights.
+  std::int64_t outputs;  ///< In the largest phase.
+  std::int64_t chunks;   ///< The most that a row of the weights touches.
   bool is_dependent;
   bool pairs_share_a_scale = true;
+  int phases = 1;
+  bool x_is_in_packets = true;
 };
 
 struct plan {
   int shape;   ///< Its index in `shapes`.
-  int blocks;  ///< For each pass of rows. They share the bands as evenly as can be.
+  int blocks;  ///< For each pass of rows and phase. They share the bands as evenly as can be.
   int shared_bytes;
   float microseconds;
 };

@@ -14,8 +14,9 @@ struct shape {
   int warps;
   /// As many as the registers hold.
   int blocks_per_unit;
-  /// Microseconds of an H100's compute unit.
+  /// Microseconds of an H100's compute unit, where pairs of chunks share a scale and where not.
   float tile_time;
+  float unpaired_tile_time;
 
   [[nodiscard]] constexpr int band_outputs() const {
     return 2 * (rows < mma_columns ? rows : mma_columns);
@@ -32,16 +33,16 @@ struct shape {
 
 // clang-format off
 inline constexpr shape shapes[] = {
-    { 1,  4, 4, 0.048F},
-    { 2,  4, 4, 0.044F},
-    { 2,  8, 2, 0.052F},
-    { 4,  8, 2, 0.059F},
-    { 4, 16, 1, 0.061F},
-    { 8,  4, 4, 0.057F},
-    { 8,  8, 2, 0.057F},
-    { 8, 16, 1, 0.056F},
-    {16,  4, 3, 0.064F},
-    {16, 16, 1, 0.066F},
+    { 1,  4, 4, 0.048F, 0.052F},
+    { 2,  4, 4, 0.044F, 0.052F},
+    { 2,  8, 2, 0.052F, 0.060F},
+    { 4,  8, 2, 0.059F, 0.109F},
+    { 4, 16, 1, 0.061F, 0.121F},
+    { 8,  4, 4, 0.057F, 0.102F},
+    { 8,  8, 2, 0.057F, 0.103F},
+    { 8, 16, 1, 0.056F, 0.113F},
+    {16,  4, 3, 0.064F, 0.154F},
+    {16, 16, 1, 0.066F, 0.204F},
 };
 // clang-format on
 

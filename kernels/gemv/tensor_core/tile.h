@@ -31,20 +31,25 @@ constexpr int round_groups = quad_lanes;
 /// gemv_problem in few cache lines, since reading it delays the first load.
 struct operands {
   const packet* packed;
-  const packet* x;
-  const float* absmax;
   const std::uint8_t* absmax_8bit;  ///< Null with plain scales.
   const float* absmax_code;
-  const float* absmax_offset;
   int outputs;
-  int chunks;  ///< In a row.
+  int chunks;  ///< The most that a row touches.
   int slices;
   int block_bands;
   int longer_blocks;  ///< The first blocks, which have one band more.
-  int rows;
-  unsigned x_stride;  ///< In packets.
   std::uint8_t chunk_to_block_shift;
   bool is_dependent;
+  std::uint8_t phase_shift;
+  bool x_is_in_packets;  ///< Whole and aligned ones, in every phase.
+  const float* absmax_offset;
+  const float* absmax;
+  const std::uint16_t* x;
+  int rows;
+  unsigned x_stride;
+  int inputs;
+  unsigned whole_chunks;  ///< In all of the weights.
+  unsigned last_bytes;    ///< After those.
   const float* custom_code;
   const void* bias;
   void* y;
@@ -62,6 +67,8 @@ struct tile {
   static constexpr int chunks = shapes[Shape].slice_chunks();
   static constexpr int piece_chunks = PieceChunks;
   static constexpr int threads = warps * lanes;
+  /// Only then may K and x have any size and alignment.
+  static constexpr bool has_phases = PieceChunks == 1;
 
   /// The rows of x in one mma, and also the outputs in each half of its other operand.
   static constexpr int mma_rows = outputs / 2;

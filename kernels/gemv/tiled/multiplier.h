@@ -5,9 +5,10 @@
 
 #include <cstdint>
 
+#include "gemv/chunk_values.h"
 #include "gemv/chunks.h"
 #include "gemv/code_pairs.h"
-#include "gemv/tiled/inputs.h"
+#include "gemv/inputs.h"
 
 namespace warp::detail::tiled {
 
@@ -31,16 +32,11 @@ class multiplier {
   using staged = stage<OutputTiles, Chunk>;
   static constexpr int wave_chunks = staged::chunks / (gemv_threads / Lanes);
   static constexpr int chunk_size = staged::chunk_size;
-  /// A lane's part of a packet's weights, in each of its lines.
-  static constexpr int share = weights_per_chunk / Core::parts;
+  using values = chunk_values<Core>;
+  static constexpr int share = values::share;
 
   /// Then the registers hold little else.
   static constexpr bool holds_whole_chunks = Core::parts == 1;
-
-  /// That part as 16-bit values. It makes the operands of one or two products.
-  struct values {
-    std::uint32_t pairs[Core::lines][share / 2];
-  };
 
  public:
   __device__ multiplier(wave<Lanes> self, const gemv_problem& problem)
@@ -57,8 +53,11 @@ class multiplier {
       if constexpr (!Chunk::is_aligned) {
         WARPSAFE_DETAIL_UNROLL
         for (int tile = 0; tile < OutputTiles; ++tile) {
-          mark_first_side(place_in_grid(blockIdx.x, OutputTiles, tile, line),
-                          first_side_[tile].pairs[line]);
+          const auto output =
+              static_cast<unsigned>(place_in_grid(blockIdx.x, OutputTiles, tile, line));
+          first_side_[tile].mark_first(
+              line, first_side_size(output * static_cast<unsigned>(problem.weights.inputs)) -
+                        first_in_chunk());
         }
       }
     }
@@ -104,18 +103,6 @@ class multiplier {
     return (block * tiles + tile) * matrix_size + Core::line(self_, line);
   }
 
-  /// Every chunk of an output crosses a multiple of 32 in the flat index at the same place.
-  __device__ void mark_first_side(std::int64_t output, std::uint32_t (&masks)[share / 2]) const {
-    const auto lead =
-        static_cast<unsigned>(output) * static_cast<unsigned>(problem_.weights.inputs);
-    const int count =
-        weights_per_chunk - static_cast<int>(lead % weights_per_chunk) - first_in_chunk();
-    WARPSAFE_DETAIL_UNROLL
-    for (int i = 0; i < share / 2; ++i) {
-      masks[i] = (2 * i < count ? 0xffffU : 0) | (2 * i + 1 < count ? 0xffff0000U : 0);
-    }
-  }
-
   /// Inputs past the row's end are zero.
   template <bool InPackets>
   [[nodiscard]] __device__ values load_x(int tile, int input) const {
@@ -156,28 +143,6 @@ class multiplier {
     return weights;
   }
 
-  [[nodiscard]] __device__ values one_side(values weights, int tile, int side) const {
-    if constexpr (!Chunk::is_aligned) {
-      WARPSAFE_DETAIL_UNROLL
-      for (int i = 0; i < Core::lines * share / 2; ++i) {
-        const std::uint32_t mask = first_side_[tile].pairs[i / (share / 2)][i % (share / 2)];
-        weights.pairs[i / (share / 2)][i % (share / 2)] &= side == 0 ? mask : ~mask;
-      }
-    }
-    return weights;
-  }
-
-  __device__ static typename Core::operand operand_of(const values& all, int product) {
-    typename Core::operand result;
-    WARPSAFE_DETAIL_UNROLL
-    for (int i = 0; i < Core::lines * Core::run / 2; ++i) {
-      const int line = i / (Core::run / 2);
-      const int word = i % (Core::run / 2);
-      result.words[line][word] = all.pairs[line][product * Core::run / 2 + word];
-    }
-    return result;
-  }
-
   __device__ void add_product(const values (&weights)[Chunk::packets],
                               const values (&x)[Chunk::packets], int tile, int side,
                               const float (&scales)[Core::lines],
@@ -185,18 +150,13 @@ class multiplier {
     typename Core::sums product = {};
     WARPSAFE_DETAIL_UNROLL
     for (int p = 0; p < Chunk::packets; ++p) {
-      const values masked = one_side(weights[p], tile, side);
-      WARPSAFE_DETAIL_UNROLL
-      for (int i = 0; i < share / Core::run; ++i) {
-        Core::multiply_add(self_, operand_of(masked, i), operand_of(x[p], i), product);
+      if constexpr (Chunk::is_aligned) {
+        weights[p].multiply_add(self_, x[p], product);
+      } else {
+        weights[p].one_side(first_side_[tile], side).multiply_add(self_, x[p], product);
       }
     }
-    WARPSAFE_DETAIL_UNROLL
-    for (int i = 0; i < Core::lines * Core::columns; ++i) {
-      float& sum = total.values[i / Core::columns][i % Core::columns];
-      sum = fmaf(product.values[i / Core::columns][i % Core::columns], scales[i / Core::columns],
-                 sum);
-    }
+    add_scaled<Core>(product, scales, total);
   }
 
   /// As a call, which the plain core's length invites, this would put the sums in scratch memory.

@@ -13,8 +13,8 @@ namespace warp {
 struct gemv_options {
   /// Runs the portable path, where matrix cores would serve. It keeps the code in fp32.
   bool portable = false;
-  /// Lets NVIDIA's own paths set themselves up while the stream's previous kernel ends, on sm_90
-  /// and later. They still read and write nothing before that one is complete.
+  /// Lets the kernel set itself up while the stream's previous one ends, on sm_90 and later. It
+  /// still reads and writes nothing before that one is complete.
   bool dependent_launch = false;
   /// Runs fp16 and bf16 on the tiled path, whatever the device and the rows. `portable` comes
   /// first.
@@ -29,7 +29,7 @@ status gemv_4bit(dtype type, matrix<const void> x, const weights_4bit& weights,
                  span<const void> bias, matrix<void> y, stream_t stream, gemv_options options = {});
 
 /// The kernels behind gemv_4bit, which docs/kernels.md describes.
-enum class gemv_path : std::uint8_t { portable, tiled, tensor_core, hopper, paired };
+enum class gemv_path : std::uint8_t { portable, tiled, tensor_core, hopper, paired, fine, shallow };
 
 /// The one that gemv_4bit would run for these arguments on the current device.
 status gemv_4bit_path(dtype type, matrix<const void> x, const weights_4bit& weights,

@@ -1,13 +1,25 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <iterator>
+#include <type_traits>
 
 #include "gemv/problem.h"
 
 namespace warp::detail {
 
-/// Fills what the operands of NVIDIA's two kernels have in common. Each orders its own, by need.
+/// Those of the value once it is rounded to T.
+template <class T>
+WARPSAFE_DETAIL_HOST_DEVICE auto bits_of(float value) {
+  if constexpr (std::is_same_v<T, float>) {
+    return bit_cast<std::uint32_t>(value);
+  } else {
+    return T(value).bits;
+  }
+}
+
+/// Fills what the kernels' compact operands have in common. Each orders its own, by need.
 template <class T, class Operands>
 Operands common_operands(const gemv_problem& problem) {
   const weights_4bit& weights = problem.weights;
@@ -23,7 +35,7 @@ Operands common_operands(const gemv_problem& problem) {
   call.y = problem.y.data;
   call.y_stride = problem.y.stride;
   std::transform(std::begin(problem.code), std::end(problem.code), call.code,
-                 [](float value) { return T(value).bits; });
+                 [](float value) { return bits_of<T>(value); });
   return call;
 }
 

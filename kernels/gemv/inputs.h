@@ -6,16 +6,18 @@
 
 #include <cstdint>
 
-namespace warp::detail::tiled {
+namespace warp::detail {
 
 constexpr int inputs_per_packet = sizeof(packet) / sizeof(std::uint16_t);
 
-/// `source` starts a packet.
+/// `source` starts a packet. Those from input `count` on are not read, and give zeros.
 template <class T, int Pairs>
-__device__ void load_packets(const T* source, std::uint32_t (&pairs)[Pairs]) {
+__device__ void load_packets(const T* source, std::uint32_t (&pairs)[Pairs],
+                             int count = 2 * Pairs) {
   WARPSAFE_DETAIL_UNROLL
   for (int i = 0; i < Pairs / packet::word_count; ++i) {
-    const packet loaded = reinterpret_cast<const packet*>(source)[i];
+    const packet loaded =
+        i * inputs_per_packet < count ? reinterpret_cast<const packet*>(source)[i] : packet{};
     WARPSAFE_DETAIL_UNROLL
     for (int word = 0; word < packet::word_count; ++word) {
       pairs[i * packet::word_count + word] = loaded.words[word];
@@ -23,13 +25,17 @@ __device__ void load_packets(const T* source, std::uint32_t (&pairs)[Pairs]) {
   }
 }
 
-/// Reads up to a packet before and after the inputs.
+/// Reads up to a packet before and after the inputs. Unless `exists`, it reads nothing and gives
+/// zeros, without a branch that would make it wait for its loads.
 template <class T, int Pairs>
-__device__ void load_from_packets_around(const T* source, std::uint32_t (&pairs)[Pairs]) {
+__device__ void load_from_packets_around(const T* source, std::uint32_t (&pairs)[Pairs],
+                                         bool exists = true) {
   const auto lead = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(source) / sizeof(T) %
                                           inputs_per_packet);
-  std::uint32_t words[Pairs + packet::word_count];
-  load_packets(source - lead, words);
+  std::uint32_t words[Pairs + packet::word_count] = {};
+  if (exists) {
+    load_packets(source - lead, words);
+  }
   // Masks rather than a variable index, which would move the array out of registers.
   WARPSAFE_DETAIL_UNROLL
   for (int step = 2; step >= 1; step /= 2) {
@@ -57,4 +63,4 @@ __device__ void load_elements(const T* source, int count, std::uint32_t (&pairs)
   }
 }
 
-}  // namespace warp::detail::tiled
+}  // namespace warp::detail
