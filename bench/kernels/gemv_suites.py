@@ -28,6 +28,8 @@ from timing import (
 SHAPES = [(4096, 4096), (14336, 4096), (4096, 14336), (8192, 8192), (28672, 8192), (128256, 4096)]
 LAYERS = [(4096, 4096), (14336, 4096), (4096, 14336), (28672, 8192)]
 ROWS = [1, 4, 8, 16, 32, 64, 128, 256]
+DRAWN_INPUTS = [64, 128, 256, 512, 896, 1024, 2048, 2080, 4096, 8192, 14336]
+DRAWN_INPUTS += [99, 200, 333, 1000, 4100, 4111, 4112]  # Rows that do not start a block.
 TOLERANCES = {torch.bfloat16: 1e-2, torch.float16: 2e-3, torch.float32: 1e-5}
 
 
@@ -259,10 +261,10 @@ def drawn() -> Iterator[Result]:
     """Seeded random calls, of those that matmul_4bit takes."""
     pick = random.Random(0).choice
     cases: list[Case] = []
-    while len(cases) < 200:
+    while len(cases) < 300:
         case = Case(
             pick([8, 64, 128, 256, 512, 1000, 1024, 2048, 3072, 4096, 5120, 11008, 32000]),
-            pick([64, 128, 256, 512, 896, 1000, 1024, 2048, 2080, 4096, 4100, 4112, 8192, 14336]),
+            pick(DRAWN_INPUTS),
             pick([1, 2, 3, 4, 5, 8, 9, 12, 16, 17, 24, 32, 33, 48, 64, 100, 200, 256, 400, 1024]),
             pick(list(DTYPE_NAMES)),
             pick(["nf4", "fp4"]),

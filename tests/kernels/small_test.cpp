@@ -1,4 +1,5 @@
 // The two kernels for small calls, in every shape. Few of those are chosen for a call of this size.
+#include <algorithm>
 #include <cmath>
 
 #include "gemv/small/plan.h"
@@ -31,10 +32,11 @@ TEST_P(SmallGemv, FineShapesMatchTheReference) {
   for (const dtype type : every_dtype) {
     const int bytes = type == dtype::fp32 ? 4 : 2;
     for (int draw = 0; draw < 7 * small::fine_shape_count(bytes); ++draw) {
-      const small::plan chosen{draw / 7, 2 + draw % 7, 0};
+      const small::fine_shape& block = small::fine_shapes[draw / 7];
+      const small::plan chosen{draw / 7, std::max(2 + draw % 7, __builtin_ctz(block.least_parts())),
+                               0};
       SCOPED_TRACE(testing::Message() << bytes << " bytes, shape " << chosen.shape << ", "
                                       << (1 << chosen.part_shift) << " parts");
-      const small::fine_shape& block = small::fine_shapes[chosen.shape];
       const int block_outputs = (small::fine_threads >> chosen.part_shift) * block.outputs;
       const int units = random.between(1, (2 * block.depth + 1) << chosen.part_shift);
       gemv_case call(type, random.between(1, block.rows + 1), random.between(1, block_outputs + 3),
@@ -75,11 +77,15 @@ TEST_P(SmallGemv, ShallowShapesMatchTheReference) {
 // The outputs' blocks end at the end of a row, and in the middle of a row's last chunk.
 TEST_P(SmallGemv, AnInfiniteScaleSpoilsOnlyTheRowsOfItsBlock) {
   for (const gemv_path path : {gemv_path::fine, gemv_path::shallow}) {
-    gemv_case call(dtype::bf16, 1, 6, 48, {quant_type::nf4, 32, false});
+    const bool is_fine = path == gemv_path::fine;
+    if (!is_fine && !small::has_every_shape) {
+      continue;  // Only aligned shapes are left.
+    }
+    gemv_case call(is_fine ? dtype::fp32 : dtype::bf16, 1, 6, 48, {quant_type::nf4, 32, false});
     call.set_weights([](auto /*n*/, auto /*k*/) { return 15; });
     call.x.assign(call.x.size(), 1);
     call.absmax[2] = call.absmax[7] = INFINITY;
-    use_plan(call, path, {path == gemv_path::fine ? 0 : small::shallow_shape_count - 1, 2, 0});
+    use_plan(call, path, {is_fine ? 0 : small::shallow_shape_count - 1, 2, 0});
     EXPECT_EQ(call.check(), (std::vector<float>{48, INFINITY, 48, 48, INFINITY, INFINITY}));
   }
 }

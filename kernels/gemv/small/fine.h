@@ -2,7 +2,7 @@
 //
 // A group of threads takes a few outputs and rows. Each thread is one part of its group, and takes
 // every so many units of the row: a packet of x, or single inputs where the operands are not
-// aligned. The plan chooses the number of parts, from 4 to the whole block.
+// aligned. The plan chooses the number of parts, from a few to the whole block.
 //
 // The parts' sums meet in one binary tree, first by shuffle and then through shared memory. The
 // tree is the same at either width, so the result's bits are too.
@@ -23,6 +23,7 @@ struct fine_body {
   static constexpr int outputs = fine_shapes[Shape].outputs;
   static constexpr int rows = fine_shapes[Shape].rows;
   static constexpr int depth = fine_shapes[Shape].depth;
+  static constexpr int least_parts = fine_shapes[Shape].least_parts();
   static constexpr int unit = fine_shapes[Shape].unit(sizeof(T));
   /// Few rows of x are loaded with the weights, which hides their latency.
   static constexpr bool holds_x = rows * depth * (unit > 1 ? packet::word_count : 1) <= 32;

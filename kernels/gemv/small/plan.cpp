@@ -72,7 +72,7 @@ plan fastest_plan(const gemv_problem& problem, int bytes, bool in_packets) {
         (block.rows < shifted_tile_rows && problem.x.rows > most_rows_in_low_tiles)) {
       continue;
     }
-    for (int shift = __builtin_ctz(least_parts); 1 << shift <= fine_threads; ++shift) {
+    for (int shift = __builtin_ctz(block.least_parts()); 1 << shift <= fine_threads; ++shift) {
       if (1 << shift < fine_threads && problem.weights.inputs > longest_sum << shift) {
         continue;
       }

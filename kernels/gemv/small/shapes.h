@@ -1,13 +1,21 @@
 // The shapes that the kernels for small calls are compiled for. Plain C++ can include this.
 #pragma once
 
+#include <warp/backend.h>
 #include <warp/detail/packet.h>
+
+#include <iterator>
 
 namespace warp::detail::small {
 
+/// Most shapes are chosen only by their times on NVIDIA, and would slow AMD's builds for nothing.
+#ifdef WARPSAFE_BACKEND_HIP
+constexpr bool has_every_shape = false;
+#else
+constexpr bool has_every_shape = true;
+#endif
+
 constexpr int fine_threads = 256;
-/// With fewer, a block's sums would take more shared memory than they are worth.
-constexpr int least_parts = 4;
 
 struct fine_shape {
   int outputs;
@@ -19,6 +27,9 @@ struct fine_shape {
   [[nodiscard]] constexpr int unit(int element_bytes) const {
     return in_packets ? static_cast<int>(sizeof(packet)) / element_bytes : 1;
   }
+
+  /// With fewer, a block's sums would take more shared memory than they are worth.
+  [[nodiscard]] constexpr int least_parts() const { return outputs * rows > 32 ? 8 : 4; }
 };
 
 // clang-format off
@@ -40,7 +51,10 @@ inline constexpr fine_shape fine_shapes[] = {
 
 /// Matrix cores take the larger calls of 16-bit types, which therefore have only the first shapes.
 constexpr int fine_shape_count(int element_bytes) {
-  return element_bytes == sizeof(float) ? sizeof fine_shapes / sizeof fine_shapes[0] : 4;
+  if (element_bytes == sizeof(float)) {
+    return std::size(fine_shapes);
+  }
+  return has_every_shape ? 4 : 0;
 }
 
 constexpr int shallow_waves = 4;
@@ -55,16 +69,15 @@ struct shallow_shape {
 // clang-format off
 inline constexpr shallow_shape shallow_shapes[] = {
     {1, 2, true},
+    {4, 2, true},
     {1, 4, true},
     {2, 4, true},
-    {4, 2, true},
     {1, 2, false},
     {1, 4, false},
     {2, 2, false},
-    {2, 1, false},
 };
 // clang-format on
 
-constexpr int shallow_shape_count = sizeof shallow_shapes / sizeof shallow_shapes[0];
+constexpr int shallow_shape_count = has_every_shape ? std::size(shallow_shapes) : 2;
 
 }  // namespace warp::detail::small

@@ -76,16 +76,16 @@ endfunction()
 function(test_the_gemv_on_the_plain_version_uses_no_scratch_memory)
   configure(gfx1030)
   expect_success()
-  foreach(type IN ITEMS fp16 bf16)
+  foreach(file IN ITEMS tiled/launch_fp16 tiled/launch_bf16 small/launch_shallow)
     run(
       "${device_compiler}" -std=c++17 -O3 --offload-arch=gfx1030 --cuda-device-only -S -o -
       "-I${source_dir}/include" "-I${source_dir}/kernels" "-I${source_dir}/kernels/include"
-      "-I${build_dir}/warpsafe/include" -x hip "${source_dir}/kernels/gemv/tiled/launch_${type}.hip"
+      "-I${build_dir}/warpsafe/include" -x hip "${source_dir}/kernels/gemv/${file}.hip"
     )
     expect_success()
     string(REGEX MATCHALL "ScratchSize: [0-9]+" sizes "${output}")
     list(REMOVE_DUPLICATES sizes)
-    expect_equal("${type} ${sizes}" "${type} ScratchSize: 0")
+    expect_equal("${file} ${sizes}" "${file} ScratchSize: 0")
   endforeach()
 endfunction()
 
