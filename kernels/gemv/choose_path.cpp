@@ -1,5 +1,6 @@
 // Which kernel takes a call. NVIDIA's thresholds were measured on an H100; no other card has been
 // timed.
+#include <warp/detail/packet.h>
 #include <warp/matrix_support.h>
 
 #include <algorithm>
@@ -35,7 +36,7 @@ gemv_path fp32_path(const gemv_problem& problem) {
              : gemv_path::fine;
 }
 
-/// For AMD, which cannot be timed, the path that executes the fewest instructions.
+/// For AMD, which cannot be timed, by the instructions that were counted under the runner.
 gemv_path path_by_rows(const gemv_problem& problem, const device& current) {
   const std::int64_t rows = problem.x.rows;
   if (std::isfinite(detail::small::fastest_shallow_plan(problem, current).microseconds)) {
@@ -75,7 +76,7 @@ std::int64_t hopper_row_limit(std::int64_t inputs, int blocksize) {
   if (!detail::pairs_share_a_scale(inputs, blocksize)) {
     return 384;
   }
-  return inputs < 512 ? 512 : 1024;
+  return inputs < 1024 ? 512 : 1024;
 }
 
 }  // namespace
@@ -106,7 +107,10 @@ status gemv_4bit_row_limit(dtype type, std::int64_t inputs, int blocksize, gemv_
   const device* current = nullptr;
   WARPSAFE_TRY(detail::cached_current_device(current));
   const bool is_aligned = inputs % detail::weights_per_chunk == 0;
-  if (needs_portable(type, options, *current)) {
+  // Short rows of x that do not start packets are slow to load again for every pass.
+  const bool is_short_and_ragged =
+      inputs < 1024 && inputs * detail::element_bytes(type) % sizeof(detail::packet) != 0;
+  if (needs_portable(type, options, *current) || is_short_and_ragged) {
     rows = detail::max_tile_rows;
   } else if (is_aligned && !options.tiled && detail::has_hopper(*current)) {
     rows = hopper_row_limit(inputs, blocksize);

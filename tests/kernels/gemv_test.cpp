@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "gemv/problem.h"
 #include "kernels/gemv_case.h"
 
 namespace warp::test {
@@ -61,7 +62,7 @@ TEST_P(Gemv, HandlesEveryRowCountAndTiles) {
   }
 }
 
-// Small layers take lower tiles than their rows would fill.
+// On the tiled path, small layers take lower tiles than their rows would fill.
 TEST_P(Gemv, LargerLayersTakeTheTallestTiles) {
   for (const int inputs : {64, 44, 41}) {
     SCOPED_TRACE(std::to_string(inputs) + " inputs");
@@ -70,6 +71,26 @@ TEST_P(Gemv, LargerLayersTakeTheTallestTiles) {
   gemv_case call(dtype::bf16, 21, 8 * device_.compute_units + 5, 109);
   call.options.tiled = true;
   call.check();
+}
+
+TEST_P(Gemv, TheRowLimitIsTheManuals) {
+  const auto limit = [](dtype type, int inputs, int blocksize) {
+    std::int64_t rows = 0;
+    must(gemv_4bit_row_limit(type, inputs, blocksize, {}, rows));
+    return rows;
+  };
+  EXPECT_EQ(limit(dtype::fp32, 4096, 64), 16);
+  for (const auto& [inputs, blocksize, elsewhere, on_hopper] : {std::array{500, 64, 16, 16},
+                                                                {504, 64, 32, 32},
+                                                                {4111, 64, 32, 32},
+                                                                {128, 64, 64, 256},
+                                                                {2080, 64, 64, 384},
+                                                                {4096, 32, 64, 384},
+                                                                {896, 64, 64, 512},
+                                                                {1024, 64, 64, 1024}}) {
+    const int expected = detail::has_hopper(device_) ? on_hopper : elsewhere;
+    EXPECT_EQ(limit(dtype::bf16, inputs, blocksize), has_matrix_cores() ? expected : 16) << inputs;
+  }
 }
 
 // x's rows start at every place in a packet, and NaN lies on both sides of each.

@@ -7,6 +7,7 @@
 #include "gemv/hopper/shapes.h"
 #include "gemv/recent_plans.h"
 #include "gemv/tensor_core/plan.h"
+#include "kernels/hopper_calls.h"
 #include "support/device_test.h"
 #include "support/random.h"
 
@@ -90,7 +91,10 @@ TEST(Plan, IsChosenOnceAndNeverGivenToAnotherCall) {
   EXPECT_EQ(chosen, 2000);
 }
 
-constexpr detail::hopper::capacity whole_h100 = {{0, 132, 132, 117, 120, 110, 102, 105, 120}};
+// One that is never chosen would only slow the build, and go untested.
+TEST(Plan, AnH100ChoosesEveryHopperShape) {
+  EXPECT_EQ(a_call_for_each_hopper_shape().size(), detail::hopper::shape_count);
+}
 
 // The two models are fitted apart, so a change to either can move the point where they cross.
 TEST(Plan, AnH100TakesTheHopperPathForSixteenRowsOfALargeLayer) {

@@ -3,7 +3,9 @@
 
 #include <array>
 
+#include "gemv/problem.h"
 #include "kernels/gemv_case.h"
+#include "kernels/hopper_calls.h"
 
 namespace warp::test {
 namespace {
@@ -90,6 +92,24 @@ TEST_P(TensorCores, ManyRowsMatchTheReferenceOnRandomCalls) {
   std::int64_t limit = 0;
   must(gemv_4bit_row_limit(dtype::bf16, 4096, {}, limit));
   EXPECT_EQ(on_hopper > 40, limit >= 256) << on_hopper << " calls took the Hopper path";
+}
+
+TEST_P(TensorCores, EveryHopperShapeMatchesTheReference) {
+  if (!detail::has_hopper(device_)) {
+    GTEST_SKIP() << "needs sm_90";
+  }
+  for (const auto& [shape, work] : a_call_for_each_hopper_shape()) {
+    SCOPED_TRACE("shape " + std::to_string(shape));
+    const dtype type = shape % 2 == 0 ? dtype::bf16 : dtype::fp16;
+    gemv_case call(type, work.rows, work.outputs, work.inputs,
+                   {quant_type::nf4, work.step_inputs, shape % 3 == 0});
+    call.other_path = gemv_path::hopper;
+    call.other_kernel = [&](auto x, const weights_4bit& weights, const void* bias, auto y) {
+      return detail::launch_hopper(type, detail::describe(type, x, weights, bias, y), device_,
+                                   nullptr, false);
+    };
+    call.check();
+  }
 }
 
 TEST_P(TensorCores, TallTilesTakeSeveralRoundsAndRepeatTheirBits) {

@@ -43,8 +43,10 @@ constexpr float multiplying = 0.00139F;
 /// A block that is alone on its unit hides none of its own latencies.
 constexpr float idle_blocks = 0.5F;
 constexpr int usual_units = 128;
-/// With more terms in a thread's sum, fp32's error would pass that of a dense product.
-constexpr int longest_sum = 96;
+
+/// With more terms in a thread's sum, fp32's error would pass that of a dense product, which is
+/// least for few rows.
+constexpr int longest_sum(std::int64_t rows) { return rows <= 4 ? 32 : 64; }
 
 float microseconds_of(const gemv_problem& problem, const fine_shape& block, int unit,
                       int part_shift) {
@@ -73,7 +75,8 @@ plan fastest_plan(const gemv_problem& problem, int bytes, bool in_packets) {
       continue;
     }
     for (int shift = __builtin_ctz(block.least_parts()); 1 << shift <= fine_threads; ++shift) {
-      if (1 << shift < fine_threads && problem.weights.inputs > longest_sum << shift) {
+      if (1 << shift < fine_threads && problem.weights.inputs > longest_sum(problem.x.rows)
+                                                                    << shift) {
         continue;
       }
       const float microseconds = microseconds_of(problem, block, block.unit(bytes), shift);
@@ -97,10 +100,11 @@ constexpr float decoding_a_chunk = 0.0602F;
 constexpr float multiplying_a_tile = 0.0505F;
 constexpr float storing_a_row = 0.00435F;
 
-// What an unaligned call adds to those, and an x that is not in packets.
-constexpr float awaiting_a_shifted_chunk = 0.15F;
-constexpr float shifting_a_chunk = 0.15F;
-constexpr float gathering_a_tile = 0.15F;
+// What an unaligned call adds to those, and an x that is not in packets. Fitted to 6 x 8 sizes.
+constexpr float awaiting_a_shifted_chunk = 0.0516F;
+constexpr float shifting_a_chunk = 0.134F;
+constexpr float awaiting_a_gathered_chunk = 0.128F;
+constexpr float gathering_a_tile = 0.0395F;
 
 constexpr int most_inputs = 256;
 
@@ -117,9 +121,10 @@ float microseconds_of(const gemv_problem& problem, const shallow_shape& block, i
                            static_cast<float>(block.row_tiles) * each_tile;
   const float each_block =
       chunks * each_chunk + static_cast<float>(std::min(rows, problem.x.rows)) * storing_a_row;
+  const float each_wait =
+      awaiting_a_chunk + shifted * awaiting_a_shifted_chunk + gathered * awaiting_a_gathered_chunk;
   return launching + std::ceil(chunks / static_cast<float>(block.depth)) * awaiting_a_step +
-         chunks * (awaiting_a_chunk + shifted * awaiting_a_shifted_chunk) +
-         unit_blocks * each_block;
+         chunks * each_wait + unit_blocks * each_block;
 }
 
 }  // namespace shallow

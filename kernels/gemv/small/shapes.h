@@ -44,6 +44,7 @@ inline constexpr fine_shape fine_shapes[] = {
     {4,  4, 2, true},
     {4,  8, 1, true},
     {4,  8, 2, false},
+    {4, 12, 1, false},
     {4, 16, 1, false},
     {4, 16, 1, true},
 };

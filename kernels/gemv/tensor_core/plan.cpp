@@ -46,6 +46,11 @@ constexpr float adding_up_a_byte = 0.0000211F;
 // Where x is not in packets. Fitted to 10 layers, and the unpaired tiles to 30.
 constexpr float shifting_the_ends_of_x = 0.801F;
 constexpr float shifting_a_chunk_of_x = 0.00186F;
+constexpr float shifting_a_short_row = 0.896F;
+constexpr int short_row_chunks = 32;
+// For each other phase that stores into the same sector of y.
+constexpr float scattering_a_result = 0.0000777F;
+constexpr int sector_results = 16;
 
 float microseconds_of(const cut& counts, const workload& work, const device& current,
                       const shape& block, std::int64_t blocks) {
@@ -62,13 +67,18 @@ float microseconds_of(const cut& counts, const workload& work, const device& cur
     return static_cast<float>(count) * each;
   };
   const float tile_time = work.pairs_share_a_scale ? block.tile_time : block.unpaired_tile_time;
-  const float shifting = work.x_is_in_packets ? 0
-                                              : times(rounds, shifting_the_ends_of_x) +
-                                                    times(chunks_of_x, shifting_a_chunk_of_x);
+  const float shifting = work.x_is_in_packets
+                             ? 0
+                             : times(rounds, shifting_the_ends_of_x) +
+                                   times(chunks_of_x, shifting_a_chunk_of_x) +
+                                   (work.chunks < short_row_chunks ? shifting_a_short_row : 0);
+  const std::int64_t unit_results = work.rows * work.outputs * work.phases / current.compute_units;
+  const float scattering =
+      times(unit_results * (std::min(work.phases, sector_results) - 1), scattering_a_result);
   return launching + times(block.rows, starting_a_row) + times(block.warps, starting_a_warp) +
          times(unit_blocks, filling_a_table) + times(chunks_of_x, loading_a_chunk_of_x) + shifting +
          times(warp_tiles, awaiting_a_tile) + times(unit_bands * counts.slices, tile_time) +
-         times(unit_bands * block.band_bytes(), adding_up_a_byte);
+         times(unit_bands * block.band_bytes(), adding_up_a_byte) + scattering;
 }
 
 }  // namespace
