@@ -46,6 +46,7 @@ template <class T>
 __device__ std::uint32_t round_pair(float first, float second) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   std::uint32_t bits;
+  // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read the assembly.
   if constexpr (std::is_same_v<T, fp16>) {
     asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(second), "f"(first));
   } else {
