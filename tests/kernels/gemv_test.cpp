@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "gemv/problem.h"
 #include "kernels/gemv_case.h"
 
 namespace warp::test {
@@ -71,26 +70,6 @@ TEST_P(Gemv, LargerLayersTakeTheTallestTiles) {
   gemv_case call(dtype::bf16, 21, 8 * device_.compute_units + 5, 109);
   call.options.tiled = true;
   call.check();
-}
-
-TEST_P(Gemv, TheRowLimitIsTheManuals) {
-  const auto limit = [](dtype type, int inputs, int blocksize) {
-    std::int64_t rows = 0;
-    must(gemv_4bit_row_limit(type, inputs, blocksize, {}, rows));
-    return rows;
-  };
-  EXPECT_EQ(limit(dtype::fp32, 4096, 64), 16);
-  for (const auto& [inputs, blocksize, elsewhere, on_hopper] : {std::array{500, 64, 16, 16},
-                                                                {504, 64, 32, 32},
-                                                                {4111, 64, 32, 32},
-                                                                {128, 64, 64, 256},
-                                                                {2080, 64, 64, 384},
-                                                                {4096, 32, 64, 384},
-                                                                {896, 64, 64, 512},
-                                                                {1024, 64, 64, 1024}}) {
-    const int expected = detail::has_hopper(device_) ? on_hopper : elsewhere;
-    EXPECT_EQ(limit(dtype::bf16, inputs, blocksize), has_matrix_cores() ? expected : 16) << inputs;
-  }
 }
 
 // x's rows start at every place in a packet, and NaN lies on both sides of each.

@@ -19,8 +19,7 @@ struct shape {
   /// Steps in one stage of the pipeline.
   int stage_steps;
   int stages;
-  /// Microseconds that a step takes on an H100 with every warp at work, as plan.cpp has fitted
-  /// them.
+  /// Microseconds that a step takes on an H100 with every warp at work, in plan.cpp's model.
   float step_time;
 
   /// The registers of a taller tile cannot hold a step's product beside the sums.
