@@ -88,6 +88,14 @@ def _cliffs(results: list[Result]) -> Figures:
     return _ratios(pairs)
 
 
+def _errors(results: list[Result], *suites: str) -> Figures:
+    return _ratios(
+        (case, row.get(OURS), row.get(f"{BITSANDBYTES} gemm"))
+        for suite in suites
+        for case, row in _our_own(table(results, suite, "error")).items()
+    )
+
+
 def verdicts(results: list[Result]) -> Iterator[Verdict]:
     over_peer = f"speed over {BITSANDBYTES}"
     of_floor = f"fraction of the {READ_FLOOR}'s speed"
@@ -126,15 +134,14 @@ def verdicts(results: list[Result]) -> Iterator[Verdict]:
     work = "GEMV elsewhere, 4 to 256 rows"
     yield from _judge(work, over_peer, "must", 1, _speedups(more_rows, BITSANDBYTES))
 
-    drawn = _speedups(table(results, "drawn"), BITSANDBYTES)
-    yield from _judge("GEMV, calls drawn at random", over_peer, "must", 1, drawn)
+    work, drawn = "GEMV, calls drawn at random", _speedups(table(results, "drawn"), BITSANDBYTES)
+    yield from _judge(work, over_peer, "must", 1, drawn)
 
-    errors = _ratios(
-        (case, row.get(OURS), row.get(f"{BITSANDBYTES} gemm"))
-        for suite in ("gemv", "rows", "between", "small", "elsewhere")
-        for case, row in _our_own(table(results, suite, "error")).items()
-    )
-    yield from _judge("GEMV, all cases", f"error over {BITSANDBYTES}'", "must", 1, errors, "most")
+    error = f"error over {BITSANDBYTES}'"
+    listed = _errors(results, "gemv", "rows", "between", "small", "elsewhere")
+    yield from _judge("GEMV, the listed cases", error, "must", 1, listed, "most")
+    # Long fp32 sums on the portable path miss this, and a call with few outputs can by chance.
+    yield from _judge(work, error, "aim", 1, _errors(results, "drawn"), "most")
 
     work, over_xgrammar = "Bitmask", f"speed over {XGRAMMAR}"
     cells = _speedups(table(results, "bitmask"), XGRAMMAR)
