@@ -1,6 +1,5 @@
 // Which kernel takes a call. NVIDIA's thresholds were measured on an H100; no other card has been
 // timed.
-#include <warp/detail/packet.h>
 #include <warp/matrix_support.h>
 
 #include <algorithm>
@@ -109,7 +108,7 @@ status gemv_4bit_row_limit(dtype type, std::int64_t inputs, int blocksize, gemv_
   const bool is_aligned = inputs % detail::weights_per_chunk == 0;
   // Short rows of x that do not start packets are slow to load again for every pass.
   const bool is_short_and_ragged =
-      inputs < 1024 && inputs * detail::element_bytes(type) % sizeof(detail::packet) != 0;
+      inputs < 1024 && !detail::starts_packet(inputs * detail::element_bytes(type));
   if (needs_portable(type, options, *current) || is_short_and_ragged) {
     rows = detail::max_tile_rows;
   } else if (is_aligned && !options.tiled && detail::has_hopper(*current)) {

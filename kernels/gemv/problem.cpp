@@ -1,17 +1,10 @@
 #include "gemv/problem.h"
 
-#include <warp/detail/packet.h>
-
 #include <algorithm>
 
 #include "gemv/layout.h"
 
 namespace warp::detail {
-namespace {
-
-bool starts_packet(std::uintptr_t address) { return address % sizeof(packet) == 0; }
-
-}  // namespace
 
 gemv_problem describe(dtype type, matrix<const void> x, const weights_4bit& weights,
                       const void* bias, matrix<void> y) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <warp/detail/describe_device.h>
+#include <warp/detail/packet.h>
 #include <warp/gemv_4bit.h>
 
 #include <cmath>
@@ -22,6 +23,8 @@ constexpr int max_tile_rows = 16;
 /// Shifted chunks leave the portable path registers for only this many. No path has fewer in its
 /// tallest tile, and the grid's y counts tiles.
 constexpr int shifted_tile_rows = 8;
+
+constexpr bool starts_packet(std::uintptr_t address) { return address % sizeof(packet) == 0; }
 
 /// Whether every row is made of whole pairs of chunks, each with one scale.
 constexpr bool pairs_share_a_scale(std::int64_t inputs, int blocksize) {

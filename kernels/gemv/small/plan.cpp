@@ -67,6 +67,7 @@ float microseconds_of(const gemv_problem& problem, const fine_shape& block, int 
 plan fastest_plan(const gemv_problem& problem, int bytes, bool in_packets) {
   // A launch has at most as many rows as the grid's y holds of the shifted tile.
   constexpr int most_rows_in_low_tiles = 1024;
+  const int most_terms = longest_sum(problem.x.rows);
   plan best = no_plan;
   for (int shape = 0; shape < fine_shape_count(bytes); ++shape) {
     const fine_shape& block = fine_shapes[shape];
@@ -75,8 +76,7 @@ plan fastest_plan(const gemv_problem& problem, int bytes, bool in_packets) {
       continue;
     }
     for (int shift = __builtin_ctz(block.least_parts()); 1 << shift <= fine_threads; ++shift) {
-      if (1 << shift < fine_threads && problem.weights.inputs > longest_sum(problem.x.rows)
-                                                                    << shift) {
+      if (1 << shift < fine_threads && problem.weights.inputs > most_terms << shift) {
         continue;
       }
       const float microseconds = microseconds_of(problem, block, block.unit(bytes), shift);
