@@ -76,17 +76,18 @@ TEST_P(SmallGemv, ShallowShapesMatchTheReference) {
 
 // The outputs' blocks end at the end of a row, and in the middle of a row's last chunk.
 TEST_P(SmallGemv, AnInfiniteScaleSpoilsOnlyTheRowsOfItsBlock) {
-  for (const gemv_path path : {gemv_path::fine, gemv_path::shallow}) {
-    const bool is_fine = path == gemv_path::fine;
-    if (!is_fine && !small::has_every_shape) {
-      continue;  // Only aligned shapes are left.
-    }
-    gemv_case call(is_fine ? dtype::fp32 : dtype::bf16, 1, 6, 48, {quant_type::nf4, 32, false});
+  const auto check = [](dtype type, gemv_path path, int shape) {
+    gemv_case call(type, 1, 6, 48, {quant_type::nf4, 32, false});
     call.set_weights([](auto /*n*/, auto /*k*/) { return 15; });
     call.x.assign(call.x.size(), 1);
     call.absmax[2] = call.absmax[7] = INFINITY;
-    use_plan(call, path, {is_fine ? 0 : small::shallow_shape_count - 1, 2, 0});
+    use_plan(call, path, {shape, 2, 0});
     EXPECT_EQ(call.check(), (std::vector<float>{48, INFINITY, 48, 48, INFINITY, INFINITY}));
+  };
+  check(dtype::fp32, gemv_path::fine, 0);
+  if (small::has_every_shape) {
+    check(dtype::bf16, gemv_path::fine, 0);
+    check(dtype::bf16, gemv_path::shallow, small::shallow_shape_count - 1);
   }
 }
 
